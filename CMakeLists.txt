@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.16)
+project(pear_blossom_perception)
+
+include(cmake/messages.cmake)
+
+# The message generator has installed a Python package of this name, so the modules go beside it.
+file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_NAME}/*.py)
+list(FILTER modules EXCLUDE REGEX "__init__")
+set(python_package "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
+install(FILES ${modules} DESTINATION "${python_package}")
+foreach(part bags canopy cli detection evaluation networks nodes simulation thinning training weights)
+  install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION "${python_package}" PATTERN "*.pyc" EXCLUDE)
+endforeach()
+
+install(
+  PROGRAMS scripts/detector scripts/spindle_controller scripts/spindle_drive scripts/demo_vehicle
+  DESTINATION lib/${PROJECT_NAME})
+install(PROGRAMS scripts/pear-blossom DESTINATION bin)
+install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
+
+ament_package()

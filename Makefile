@@ -1,0 +1,21 @@
+DATA ?= ../shared/data
+RUN ?= runs/yolov7e-lite
+WEIGHTS = pear_blossom_perception/weights/yolov7e-lite.safetensors
+
+.PHONY: demo test weights
+
+demo:
+	@tools/run python3 tools/demo.py
+
+test:
+	tools/run --with train,check ruff check
+	tools/run ruff format --check
+	tools/run mypy
+	tools/run lint-imports
+	tools/run python3 -m pytest --data "$(DATA)"
+
+weights:
+	OMP_NUM_THREADS=1 tools/run pear-blossom train "$(DATA)/apple/train.json" \
+	  --val "$(DATA)/apple/val.json" --out "$(RUN)" --from-scratch --minutes 68 \
+	  --credit "Apple photos and masks: UC-hereariim-blossom, MIT, (c) 2022 Herearii Metuarea. Boxes and branch lines are model-labelled."
+	cp "$(RUN)/model.safetensors" $(WEIGHTS)

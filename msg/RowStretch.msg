@@ -1,0 +1,8 @@
+# A short stretch of the row.
+int64 index  # along the row
+geometry_msgs/Point position  # where the vehicle stands when the camera faces the stretch's middle
+float64 length  # m
+bool seen  # if false, the counts mean nothing: unseen is not zero
+float32[] blossoms  # in each band of height; a mean over frames, so not a whole number
+float32[] buds
+BranchLoad[] branches  # those with flowers in this stretch, from the frame that faced it best
