@@ -1,0 +1,51 @@
+"""Efficient Multi-scale Attention (Ouyang et al., 2023)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Ema(nn.Module):
+    """Gates each group of channels by two paths that weigh each other's features.
+
+    All groups share one set of 10c² + 4c parameters, where c is `channels / groups`. The shared
+    convolutions run as grouped ones, so the features never leave their memory layout.
+    """
+
+    def __init__(self, channels: int, groups: int = 8) -> None:
+        super().__init__()
+        self.groups = groups
+        self.width = channels // groups
+        self.directional = nn.Conv2d(self.width, self.width, 1)
+        self.local = nn.Conv2d(self.width, self.width, 3, padding=1)
+        self.norm = nn.GroupNorm(self.width, self.width)
+        blocks = torch.block_diag(*[torch.ones(self.width, self.width)] * groups)
+        self.sum_in_group: Tensor
+        self.register_buffer("sum_in_group", blocks[..., None, None], persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        rows = self._per_group(self.directional, x.mean(3, keepdim=True)).sigmoid()
+        columns = self._per_group(self.directional, x.mean(2, keepdim=True)).sigmoid()
+        gated = x * rows * columns
+        centred = gated - gated.mean((2, 3), keepdim=True)
+        spread = (centred * centred).mean((2, 3), keepdim=True) + self.norm.eps
+        gain, offset = (
+            p.repeat(self.groups).view(1, -1, 1, 1) for p in (self.norm.weight, self.norm.bias)
+        )
+        normed = centred * (gain / spread.sqrt()) + offset
+        local = self._per_group(self.local, x)
+        # A normalised channel's mean over the picture is its offset.
+        crossed = self._softmax(offset) * local
+        crossed = crossed + self._softmax(local.mean((2, 3), keepdim=True)) * normed
+        return x * functional.conv2d(crossed, self.sum_in_group).sigmoid()
+
+    def _per_group(self, conv: nn.Conv2d, x: Tensor) -> Tensor:
+        assert conv.bias is not None
+        weight = conv.weight.repeat(self.groups, 1, 1, 1)
+        return functional.conv2d(
+            x, weight, conv.bias.repeat(self.groups), padding=conv.padding, groups=self.groups
+        )
+
+    def _softmax(self, pooled: Tensor) -> Tensor:
+        grouped = pooled.reshape(-1, self.groups, self.width).softmax(2)
+        return grouped.reshape(-1, self.groups * self.width, 1, 1)
