@@ -1,0 +1,1 @@
+"""From a frame to boxes and a wood map: model files, runtimes and Soft-NMS."""

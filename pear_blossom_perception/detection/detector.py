@@ -1,0 +1,80 @@
+"""A frame in, flowers and wood out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+from . import maps
+from .boxes import Detections
+from .model_file import Model
+from .soft_nms import soft_nms
+
+# The network's memory grows with its input: about 2 GB at this size.
+MAX_WORKING_PIXELS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One frame's result. `wood` is a map of probabilities whose cells are `cell_px` wide."""
+
+    detections: Detections
+    counted: Array
+    wood: Array
+    cell_px: float
+
+    @property
+    def flowers(self) -> Detections:
+        """The detections that pass the counting threshold."""
+        return self.detections[self.counted]
+
+
+def resized(frame: Array, scale: float) -> Array:
+    """The frame at its working scale, padded to a size that a network takes."""
+    height, width = frame.shape[:2]
+    if min(height, width) * scale < 1 or height * width * scale**2 > MAX_WORKING_PIXELS:
+        raise InputError(
+            f"a {width}x{height} picture at scale {scale:.3g} is outside the limits of "
+            f"1 pixel a side and {MAX_WORKING_PIXELS // 10**6} megapixels"
+        )
+    # Linear is three times as fast, and skips no pixel down to half size.
+    method = cv2.INTER_LINEAR if scale >= 0.5 else cv2.INTER_AREA
+    small = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=method)
+    below, beside = (-side % maps.ALIGNMENT for side in small.shape[:2])
+    return cv2.copyMakeBorder(small, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=maps.PADDING)
+
+
+@dataclass(frozen=True)
+class Detector:
+    """Runs `network` on frames resized by `scale`, and counts the boxes that reach `threshold`."""
+
+    network: Callable[[Array], Array]
+    scale: float
+    sigma: float
+    threshold: float
+
+    @classmethod
+    def of(cls, model: Model, network: Callable[[Array], Array]) -> "Detector":
+        """With the scale and thresholds that the model carries."""
+        return cls(network, model.info.scale, model.info.sigma, model.info.threshold)
+
+    def detect(self, frame: Array, min_score: float | None = None) -> Sighting:
+        """Finds the flowers in an (H, W, 3) BGR frame. Boxes are in that frame's pixels.
+
+        A `min_score` under the threshold adds boxes that are not counted. It never changes counts.
+        """
+        floor = self.threshold if min_score is None else min(min_score, self.threshold)
+        height, width = frame.shape[:2]
+        cell_px = maps.STRIDE / self.scale
+        output = self.network(resized(frame, self.scale))
+        output = output[:, : int(np.ceil(height / cell_px)), : int(np.ceil(width / cell_px))]
+        found = maps.candidates(output, floor)
+        boxes = np.clip(found.boxes / self.scale, 0, [width, height, width, height])
+        inside = (boxes[:, 2:] > boxes[:, :2]).all(1)
+        kept, scores = soft_nms(boxes, found.scores * inside, self.sigma, floor)
+        detections = Detections(boxes[kept], scores, found.classes[kept])
+        wood = maps.probability(output[maps.WOOD])
+        return Sighting(detections, scores >= self.threshold, wood, cell_px)

@@ -1,0 +1,39 @@
+"""A small picture and the maps that a model must give for it, on any runtime."""
+
+import base64
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from pydantic import BaseModel
+
+from ..arrays import Array
+from ..errors import InputError
+from .photos import decode_photo
+
+# The largest mean error in any one map. INT8 stays under half of it.
+_TOLERANCE = 0.4
+
+
+class KnownAnswer(BaseModel):
+    """Both fields are base64: a PNG file, and little-endian FP16 maps."""
+
+    picture: str
+    maps: str
+
+    @classmethod
+    def record(cls, network: Callable[[Array], Array], picture: Array) -> "KnownAnswer":
+        png = cv2.imencode(".png", picture)[1].tobytes()
+        maps = network(picture).astype("<f2").tobytes()
+        return cls(picture=base64.b64encode(png).decode(), maps=base64.b64encode(maps).decode())
+
+    def check(self, network: Callable[[Array], Array]) -> None:
+        found = network(decode_photo(base64.b64decode(self.picture)))
+        known = np.frombuffer(base64.b64decode(self.maps), "<f2")
+        error = np.inf
+        if known.size == found.size:
+            error = np.abs(found - known.reshape(found.shape)).mean((1, 2)).max()
+        if not error <= _TOLERANCE:
+            raise InputError(
+                f"failed its known-answer check (off by {error:.2f}, where {_TOLERANCE} is allowed)"
+            )
