@@ -1,0 +1,47 @@
+"""Gives each flower in a frame to a branch, and counts them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Array
+from ..detection.boxes import CLASSES
+from ..detection.detector import Sighting
+from .tracing import trace
+
+UNASSIGNED = -1
+_REACH_CELLS = 17  # about three blossoms' widths
+
+
+@dataclass(frozen=True)
+class Branches:
+    """A branch's id is its index in `lines`, which are (N, 2) centre lines in the frame's pixels.
+
+    `owners` has the id of each detection's branch, or `UNASSIGNED`. `counts` has a row of blossoms
+    and buds for each branch, and a last row for the unassigned.
+    """
+
+    lines: list[Array]
+    owners: Array
+    counts: Array
+
+    @property
+    def lengths_px(self) -> Array:
+        return np.array([cv2.arcLength(line, False) for line in self.lines])
+
+
+def find_branches(sighting: Sighting) -> Branches:
+    lines = trace(sighting.wood)
+    detections = sighting.detections
+    owners = np.full(len(detections), UNASSIGNED)
+    if lines:
+        centres = detections.centres / sighting.cell_px
+        _, nearest = KDTree(np.vstack(lines)).query(centres, distance_upper_bound=_REACH_CELLS)
+        ids = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
+        owners = np.append(ids, UNASSIGNED)[nearest]
+    counts = np.zeros((len(lines) + 1, len(CLASSES)), int)
+    np.add.at(counts, (owners[sighting.counted], detections.classes[sighting.counted]), 1)
+    simple = [cv2.approxPolyDP(line.astype(np.float32), 1.0, False)[:, 0] for line in lines]
+    return Branches([line * np.float32(sighting.cell_px) for line in simple], owners, counts)

@@ -1,0 +1,75 @@
+"""Everything that happens to one camera frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Array
+from ..detection.detector import Detector, Sighting
+from ..detection.model_file import load_model
+from ..detection.runtimes import open_runtime
+from .branches import Branches, find_branches
+from .lens import BLOSSOM_M, Lens
+from .odometer import Fix
+from .row_map import RowLoad, RowMap
+from .settings import DetectorSettings
+
+_MAX_SCALE = 2.0
+_FROZEN_OVER_M = 0.02
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`load` is None without odometry. `warnings` say what is wrong with the camera."""
+
+    sighting: Sighting
+    branches: Branches
+    load: RowLoad | None
+    warnings: list[str]
+
+
+class Pipeline:
+    def __init__(self, settings: DetectorSettings) -> None:
+        self.settings = settings
+        model = load_model(settings.model)
+        self.runtime = open_runtime(model, settings.runtime)
+        self._detector = Detector.of(model, self.runtime)
+        self._blossom_px = model.info.blossom_px
+        self._map = RowMap(settings)
+        self._last_sample: Array = np.empty(0)
+        self._changed_at_m = 0.0
+
+    def update(self, frame: Array, fix: Fix | None = None, lens: Lens | None = None) -> Survey:
+        """`fix` is where the vehicle was at the frame's stamp, and `lens` is from camera_info.
+
+        With a lens, the frame is resized so that blossoms at the row have the model's own size.
+        Without one it gets the scale of the model's training photos.
+        """
+        height, width = frame.shape[:2]
+        detector, warnings = self._detector, []
+        if lens and (lens.width, lens.height) != (width, height):
+            warnings.append(
+                f"camera_info is for {lens.width}x{lens.height} and frames are {width}x{height}, "
+                "so the row counts as unseen"
+            )
+            lens = None
+        if lens:
+            scale = self._blossom_px * self.settings.camera_distance_m / (BLOSSOM_M * lens.fx)
+            detector = replace(detector, scale=min(scale, _MAX_SCALE))
+        sighting = detector.detect(frame)
+        branches = find_branches(sighting)
+        if fix is None:
+            return Survey(sighting, branches, None, warnings)
+        if self._frozen(frame, fix):
+            warnings.append(
+                "the picture does not change as the vehicle moves, so the row is unseen"
+            )
+        lens = lens or Lens.from_field_of_view(width, height, self.settings.field_of_view_deg)
+        load = self._map.update(fix, lens, sighting, branches, usable=not warnings)
+        return Survey(sighting, branches, load, warnings)
+
+    def _frozen(self, frame: Array, fix: Fix) -> bool:
+        sample = frame[::16, ::16]
+        if not np.array_equal(sample, self._last_sample):
+            self._last_sample, self._changed_at_m = sample.copy(), fix.distance_m
+        return abs(fix.distance_m - self._changed_at_m) > _FROZEN_OVER_M

@@ -1,0 +1,27 @@
+"""The detector's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ..detection.model_file import DEFAULT_MODEL
+from ..detection.runtimes import RuntimeName
+from ..settings import Settings
+
+
+class DetectorSettings(Settings):
+    model: str = Field(DEFAULT_MODEL, description="A shipped model's name, or a model file.")
+    runtime: RuntimeName = Field("auto", description="What runs the model. `auto` is the fastest.")
+    camera_side: Literal["left", "right"] = Field(
+        "left", description="Where the camera looks. It is level, and square to the row."
+    )
+    camera_distance_m: float = Field(
+        1.2, ge=0.3, le=5, description="From the camera to the line of trunks."
+    )
+    camera_height_m: float = Field(1.25, ge=0, le=5, description="From the ground to the camera.")
+    field_of_view_deg: float = Field(
+        67.0,
+        ge=10,
+        le=130,
+        description="Across the picture's longer side. Used while there is no usable camera_info.",
+    )
