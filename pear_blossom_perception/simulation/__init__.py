@@ -1,0 +1,1 @@
+"""A pear row with known truth, and a camera that drives along it."""

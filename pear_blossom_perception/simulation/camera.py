@@ -1,0 +1,144 @@
+"""A level camera that looks left at the simulated row."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from ..canopy.lens import Lens
+from ..evaluation.labels import Labels
+from .backdrop import Backdrop
+from .canvas import Canvas, Sprite, clearness
+from .look import Look
+from .row import Limb, RowSettings, grow_tree
+from .spurs import REACH_M, draw_spur
+from .wood import draw_limb
+
+_TREES_BEHIND = 5  # the row behind repeats after this many
+_TREES_KEPT = 28  # drawn trees that stay in memory beside those in sight
+_SUNNY = Look()
+
+
+@dataclass(frozen=True)
+class Rig:
+    """The camera, its distance from the trunks, and its height over the ground."""
+
+    lens: Lens = Lens.from_field_of_view(1280, 1080, 67.0)
+    distance_m: float = 1.2
+    height_m: float = 1.25
+    exposure_s: float = 0.001
+
+
+@dataclass(frozen=True)
+class _Part:
+    """A limb, or a spur's sprite: flat at the spur's depth, and drawn once for all frames."""
+
+    depth: float
+    points: Array
+    shape: Limb | Sprite
+
+
+class RowCamera:
+    """Frames depend on the seed, position and speed alone, not on the order they are asked in."""
+
+    def __init__(self, row: RowSettings, rig: Rig = Rig(), look: Look = _SUNNY) -> None:
+        self.row, self.rig, self._look = row, rig, look
+        rng = np.random.default_rng(row.seed)
+        self._backdrop = Backdrop(rig.lens, rig.height_m, look, rng)
+        far_side = rig.distance_m + row.canopy_depth_m
+        self._sight_m = far_side * rig.lens.width / 2 / rig.lens.fx + 0.7 * row.tree_spacing_m
+        in_sight = int(2 * self._sight_m / row.tree_spacing_m) + 3
+        self._tree = lru_cache(in_sight + _TREES_KEPT)(
+            lambda index: self._parts(row, index, rig.distance_m)
+        )
+        self._behind = self._draw_row_behind()
+        self._behind_clearness = clearness(self._behind)
+
+    def frame(self, position_m: float, speed_m_s: float = 0.0) -> Array:
+        """The BGR picture from `position_m` along the row."""
+        return self._expose(self._draw(position_m, labelled=False), speed_m_s)
+
+    def labelled_frame(self, position_m: float, speed_m_s: float = 0.0) -> tuple[Array, Labels]:
+        """The picture, with the flowers and wood of the near row."""
+        canvas = self._draw(position_m, labelled=True)
+        return self._expose(canvas, speed_m_s), canvas.labels()
+
+    def project(self, points: Array, position_m: float) -> Array:
+        """Where (N, 3) places in the row show in the picture from `position_m`."""
+        lens = self.rig.lens
+        seen = (points[:, ::2] - [position_m, self.rig.height_m]) * [lens.fx, -lens.fy]
+        return seen / (self.rig.distance_m + points[:, 1:2]) + [lens.cx, lens.cy]
+
+    def _draw(self, position_m: float, labelled: bool) -> Canvas:
+        canvas = Canvas(self._backdrop.draw(position_m), labelled)
+        lens, period = self.rig.lens, self._behind.shape[1]
+        slid = round(position_m * lens.fx / self._behind_m)
+        for left in range(-(slid % period), lens.width, period):
+            canvas.blend(self._behind, self._behind_clearness, left, self._behind_top)
+        first, last = (position_m + np.array([-1, 1]) * self._sight_m) / self.row.tree_spacing_m
+        parts = [part for index in range(round(first), round(last)) for part in self._tree(index)]
+        self._paint(canvas, parts, lambda points: self.project(points, position_m))
+        return canvas
+
+    def _expose(self, canvas: Canvas, speed_m_s: float) -> Array:
+        smear = abs(speed_m_s) * self.rig.exposure_s * self.rig.lens.fx / self.rig.distance_m
+        reach = int(smear / 2) + 1
+        along = (smear / 2 + 0.75 - np.abs(np.arange(-reach, reach + 1))).clip(0, 1)
+        pixels = cv2.cvtColor(canvas.pixels, cv2.COLOR_BGRA2BGR)
+        return cv2.sepFilter2D(pixels, -1, along / along.sum(), np.array([0.125, 0.75, 0.125]))
+
+    def _parts(self, row: RowSettings, index: int, distance_m: float) -> list[_Part]:
+        tree = grow_tree(row, index)
+        rng = np.random.default_rng([row.seed, abs(index), 1])
+        parts = [
+            _Part(distance_m + limb.points[:, 1].mean() + 0.05, limb.points, limb)
+            for limb in tree.limbs
+        ]
+        for spur in tree.spurs:
+            depth = distance_m + spur.place[1]
+            sprite = draw_spur(
+                spur.flowers, spur.classes, self.rig.lens.fx / depth, self._look, rng
+            )
+            # A cluster stands out from its wood, and from the leaves beside it.
+            proud = REACH_M if len(spur.flowers) else 0
+            parts.append(_Part(depth - proud, spur.place[None], sprite))
+        return parts
+
+    def _paint(
+        self, canvas: Canvas, parts: Iterable[_Part], project: Callable[[Array], Array]
+    ) -> None:
+        for part in sorted(parts, key=lambda part: -part.depth):
+            line = project(part.points)
+            if isinstance(part.shape, Sprite):
+                canvas.paste(part.shape, *line[0].tolist())
+            else:
+                draw_limb(
+                    canvas, line, part.shape.radii * self.rig.lens.fx / part.depth, self._look
+                )
+
+    @property
+    def _behind_m(self) -> float:
+        return self.rig.distance_m + self.row.row_spacing_m
+
+    @property
+    def _behind_top(self) -> int:
+        return round(
+            self.rig.lens.cy - (2.2 - self.rig.height_m) * self.rig.lens.fy / self._behind_m
+        )
+
+    def _draw_row_behind(self) -> Array:
+        """One flat strip that tiles: at that distance the canopy's own depth hardly shows."""
+        row = self.row.model_copy(update={"seed": self.row.seed + 1_000_003, "gap_share": 0.0})
+        px_per_m = self.rig.lens.fx / self._behind_m
+        period = round(_TREES_BEHIND * row.tree_spacing_m * px_per_m)
+        canvas = Canvas(np.zeros((round(2.2 * px_per_m), period, 4), np.uint8))
+        trees = [self._parts(row, index, self._behind_m) for index in range(_TREES_BEHIND)]
+        for shift, parts in [(-period, trees[-1]), (period, trees[0]), *((0, t) for t in trees)]:
+            moved = [
+                replace(part, points=part.points + [shift / px_per_m, 0, -2.2]) for part in parts
+            ]
+            self._paint(canvas, moved, lambda points: points[:, ::2] * [px_per_m, -px_per_m])
+        return cv2.GaussianBlur(canvas.pixels, (3, 3), 0.6)
