@@ -1,0 +1,1 @@
+"""The `pear-blossom` command."""

@@ -1,0 +1,35 @@
+"""Runs a detector over labelled photos, to score it or to choose its thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..detection.detector import Detector
+from .labels import LabelledPhoto
+from .metrics import Matching
+
+_MIN_SCORE = 0.02
+_SIGMAS = (0.1, 0.2, 0.35, 0.5)
+_THRESHOLDS = np.arange(10, 76) / 100
+_SMOOTHING = 7
+
+
+def match(detector: Detector, photos: Sequence[LabelledPhoto]) -> Matching:
+    found = [detector.detect(photo.read(), _MIN_SCORE).detections for photo in photos]
+    return Matching([photo.labels for photo in photos], found)
+
+
+def tune(detector: Detector, photos: Sequence[LabelledPhoto]) -> Detector:
+    """The detector with the Soft-NMS sigma and the counting threshold that count best.
+
+    A few photos give a ragged curve, so each threshold is judged together with its neighbours.
+    """
+    choices = []
+    for sigma in _SIGMAS:
+        matching = match(replace(detector, sigma=sigma), photos)
+        errors = [matching.count_error(threshold) for threshold in _THRESHOLDS]
+        smooth = np.convolve(errors, np.ones(_SMOOTHING), "valid")
+        choices.append((smooth.min(), sigma, _THRESHOLDS[smooth.argmin() + _SMOOTHING // 2]))
+    _, sigma, threshold = min(choices)
+    return replace(detector, sigma=sigma, threshold=float(threshold))

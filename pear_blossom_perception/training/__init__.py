@@ -1,0 +1,1 @@
+"""Data sets, augmentation, the loss, the training loop and export."""
