@@ -1,0 +1,32 @@
+# The robot. Copy this file, fill it in, and pass it as config:=FILE.
+# docs/reference.md lists every parameter with its limits.
+
+/**/detector:
+  ros__parameters:
+    model: yolov7e-lite        # a shipped model, or the path of one from `pear-blossom train`
+    camera_side: left          # a wrong side smears the counts along the row
+    camera_distance_m: 1.2     # from the camera to the line of trunks
+    camera_height_m: 1.25
+    field_of_view_deg: 67.0    # across the longer side; used only without camera_info
+
+/**/spindle_controller:
+  ros__parameters:
+    # Until these five are set, the controller gives recommended_rpm but refuses to be armed.
+    # target_flowers_per_metre: 150.0   # blossoms and buds to keep, at the heights in view
+    # camera_lead_m: 2.0                # how far the camera is ahead of the spindle
+    # trial_rpm: 240.0                  # from a trial run of your own machine: its rpm,
+    # trial_speed_m_s: 2.2              #   its ground speed,
+    # trial_removal: 0.4                #   and the share of the flowers that it removed
+
+    visibility: 1.0            # camera count over hand count; 1 errs towards removing too few
+    max_removal: 0.5           # never remove more than this share
+    strike_width_m: 0.6        # the length of row that the strings strike at once
+    ramp_time_s: 0.5           # how long the spindle takes to follow a command
+    min_rpm: 150.0             # where less is called for, the spindle stops
+    max_rpm: 450.0
+    spindle_joint: ""          # its name in joint_states, to stop on a stall or overspeed
+
+/**/spindle_drive:
+  ros__parameters:
+    max_rpm: 450.0             # a second limit, in a process of its own
+    reverse: false             # true sends negative speeds

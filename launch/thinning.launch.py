@@ -1,0 +1,54 @@
+"""The robot: the detector, the spindle's controller and its drive."""
+
+from launch import LaunchDescription
+from launch.actions import DeclareLaunchArgument
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
+from launch_ros.actions import Node
+from launch_ros.substitutions import FindPackageShare
+
+PACKAGE = "pear_blossom_perception"
+
+
+def generate_launch_description() -> LaunchDescription:
+    config = PathJoinSubstitution([FindPackageShare(PACKAGE), "config"])
+    namespace, camera = LaunchConfiguration("namespace"), LaunchConfiguration("camera")
+    arguments = [
+        ("config", [config, "/thinning.yaml"], "The parameter file."),
+        ("namespace", "", "Such as left or right, on a machine with two sides."),
+        ("camera", "camera", "The namespace of image_raw and camera_info."),
+        ("odom", "odom", "The odometry topic."),
+        ("emergency_stop", "emergency_stop", "The emergency stop's topic."),
+        ("rviz", "false", "Open rviz."),
+    ]
+    remappings = [
+        *((f"camera/{name}", [camera, f"/{name}"]) for name in ("image_raw", "camera_info")),
+        *((name, LaunchConfiguration(name)) for name in ("odom", "emergency_stop")),
+    ]
+    nodes = [
+        Node(
+            package=PACKAGE,
+            executable=executable,
+            namespace=namespace,
+            # As a plain argument, a file that is missing is an error instead of a warning.
+            ros_arguments=["--params-file", LaunchConfiguration("config")],
+            remappings=remappings,
+            output="screen",
+            # ros2_control keeps the last speed, so a dead drive node must come back with its zero.
+            respawn=executable == "spindle_drive",
+            respawn_delay=0.5,
+        )
+        for executable in ("detector", "spindle_controller", "spindle_drive")
+    ]
+    rviz = Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=namespace,
+        arguments=["-d", [config, "/thinning.rviz"]],
+        condition=IfCondition(LaunchConfiguration("rviz")),
+    )
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, default, description in arguments
+    ]
+    return LaunchDescription([*declared, *nodes, rviz])

@@ -1,0 +1,1 @@
+"""Image messages as arrays, whether they come from a topic or from a recording."""

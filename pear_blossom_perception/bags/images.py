@@ -1,0 +1,46 @@
+"""sensor_msgs images as BGR arrays.
+
+cv_bridge is not used, as ROS 2's build of it cannot be imported beside NumPy 2.
+"""
+
+from typing import Any
+
+import numpy as np
+from rosbags.image.image import ENCODINGMAP, convert_color
+
+from ..arrays import Array
+from ..detection.photos import decode_photo
+from ..errors import InputError
+
+
+def image_to_bgr(message: Any) -> Array:
+    """Takes a sensor_msgs/Image. The result may be a view of the message's own data."""
+    encoding, width, height, step = message.encoding, message.width, message.height, message.step
+    if encoding not in ENCODINGMAP or encoding.startswith("mono"):
+        raise InputError(f"the encoding '{encoding}' is not a colour format that can be read")
+    _, _, number, channels = ENCODINGMAP[encoding]
+    dtype = np.dtype(number).newbyteorder(">" if message.is_bigendian else "<")
+    planar = encoding.startswith("nv")
+    rows, pixel = height * 3 // 2 if planar else height, channels * dtype.itemsize
+    if min(width, height) < 2:
+        raise InputError(f"the frame is {width}x{height}")
+    if (planar and height % 2) or ((planar or channels == 2) and width % 2):
+        raise InputError(f"{encoding} cannot hold a frame of {width}x{height}")
+    if step < width * pixel or len(message.data) < step * rows:
+        raise InputError(
+            f"{len(message.data)} bytes in rows of {step} are too few for "
+            f"{width}x{height} {encoding}"
+        )
+    strides = (step, pixel, dtype.itemsize)
+    pixels: Array = np.ndarray((rows, width, channels), dtype, message.data, strides=strides)
+    if dtype.itemsize == 2:
+        pixels, encoding = ((pixels + np.uint32(128)) // 257).astype(np.uint8), encoding[:-2] + "8"
+    return convert_color(pixels, encoding, "bgr8")
+
+
+def compressed_to_bgr(message: Any) -> Array:
+    """Takes a sensor_msgs/CompressedImage, whose `format` is like `rgb8; jpeg compressed bgr8`."""
+    # camera_info describes the sensor's own rows, so an EXIF rotation must not apply.
+    pixels = decode_photo(bytes(message.data), upright=False)
+    stored_as = message.format.partition("compressed")[2].strip()
+    return convert_color(pixels, "rgb8", "bgr8") if stored_as.startswith("rgb") else pixels

@@ -1,0 +1,153 @@
+"""The active detector's work: from camera and odometry topics to its five outputs."""
+
+import threading
+import time
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection2DArray
+from visualization_msgs.msg import MarkerArray
+
+from .. import msg  # type: ignore[attr-defined]
+from ..bags.images import compressed_to_bgr, image_to_bgr
+from ..canopy.annotation import annotate
+from ..canopy.lens import Lens
+from ..canopy.odometer import Odometer
+from ..canopy.pipeline import Pipeline
+from ..errors import InputError
+from . import messages
+from .diagnostics import ERROR, OK, WARN, Health
+from .markers import load_markers
+from .newest import NewestOnly
+from .packing import pack_detections
+from .subscriptions import MatchingSubscription, best_effort
+from .timing import seconds, steady_timer
+
+_SILENT_AFTER_S = 1.0
+
+
+class Outputs:
+    def __init__(self, node: Node) -> None:
+        self.detections = node.create_publisher(Detection2DArray, "detections", 5)
+        self.branch_counts = node.create_publisher(msg.BranchCountArray, "branch_counts", 5)
+        self.row_load = node.create_publisher(msg.RowLoad, "row_load", 20)
+        self.annotated_image = node.create_publisher(Image, "annotated_image", 1)
+        self.markers = node.create_publisher(MarkerArray, "markers", 5)
+
+
+class CameraFeed:
+    """Frames are worked on in a thread of their own, so odometry never queues behind them."""
+
+    def __init__(self, node: Node, pipeline: Pipeline, outputs: Outputs) -> None:
+        self._node, self._pipeline, self._outputs = node, pipeline, outputs
+        self._odometer, self._odometer_lock = Odometer(), threading.Lock()
+        self._odom_frame = ""
+        self._lens: Lens | None = None
+        self._frames = self._unreadable = 0
+        self._frame_at = self._raw_at = -_SILENT_AFTER_S
+        self._latest = Health(OK, "starting", {})
+        self._worker: NewestOnly[Image | CompressedImage] = NewestOnly(self._work)
+        self._raw = MatchingSubscription(node, Image, "camera/image_raw", self._on_raw, 1)
+        self._compressed: MatchingSubscription | None = None
+        self._info = MatchingSubscription(
+            node, CameraInfo, "camera/camera_info", self._on_info, 1, latched=True
+        )
+        self._odom = node.create_subscription(Odometry, "odom", self._on_odom, best_effort(100))
+        self._supervise()
+        self._timer = steady_timer(node, 0.25, self._supervise)
+
+    def close(self) -> None:
+        self._node.destroy_timer(self._timer)
+        self._node.destroy_subscription(self._odom)
+        for subscription in filter(None, [self._raw, self._compressed, self._info]):
+            subscription.close()
+        self._worker.close()
+
+    def health(self) -> Health:
+        level, message, values = self._latest
+        if time.monotonic() - self._frame_at > _SILENT_AFTER_S:
+            level, message = WARN, f"no frames on {self._raw.topic} or its /compressed"
+        counts = {"frames": self._frames, "skipped": self._worker.skipped}
+        return Health(level, message, {**values, **counts, "unreadable": self._unreadable})
+
+    def _supervise(self) -> None:
+        """Drivers compress only for a subscriber, so that topic is left while raw frames come."""
+        if not self._worker.alive:
+            raise SystemExit(1)
+        if self._raw_flows and self._compressed:
+            self._compressed.close()
+            self._compressed = None
+        elif not self._raw_flows and not self._compressed:
+            # The name follows a remapped raw topic, unless it is remapped itself.
+            topic = "camera/image_raw/compressed"
+            if self._node.resolve_topic_name(topic) == self._node.resolve_topic_name(
+                topic, only_expand=True
+            ):
+                topic = f"{self._raw.topic}/compressed"
+            self._compressed = MatchingSubscription(
+                self._node, CompressedImage, topic, self._on_compressed, 1
+            )
+
+    @property
+    def _raw_flows(self) -> bool:
+        return time.monotonic() - self._raw_at < _SILENT_AFTER_S
+
+    def _on_raw(self, message: Image) -> None:
+        self._frame_at = self._raw_at = time.monotonic()
+        self._worker.offer(message)
+
+    def _on_compressed(self, message: CompressedImage) -> None:
+        if not self._raw_flows:
+            self._frame_at = time.monotonic()
+            self._worker.offer(message)
+
+    def _on_info(self, message: CameraInfo) -> None:
+        self._lens = messages.lens_of(message)
+
+    def _on_odom(self, message: Odometry) -> None:
+        self._odom_frame = message.header.frame_id
+        with self._odometer_lock:
+            self._odometer.update(messages.pose_of(message))
+
+    def _work(self, message: Image | CompressedImage) -> None:
+        try:
+            self._survey(message)
+        except InputError as error:
+            self._unreadable += 1
+            self._latest = Health(ERROR, f"skipped a frame: {error}", {})
+            self._node.get_logger().error(self._latest.message, throttle_duration_sec=5)
+
+    def _survey(self, message: Image | CompressedImage) -> None:
+        started, header, outputs = time.monotonic(), message.header, self._outputs
+        frame = image_to_bgr(message) if isinstance(message, Image) else compressed_to_bgr(message)
+        with self._odometer_lock:
+            fix, latest = self._odometer.at(seconds(header)), self._odometer.latest
+        survey = self._pipeline.update(frame, fix, self._lens)
+
+        in_odom = Header(stamp=header.stamp, frame_id=self._odom_frame)
+        if survey.load:
+            outputs.row_load.publish(messages.row_load_message(in_odom, survey.load))
+        outputs.detections.publish(pack_detections(header, survey.sighting.flowers))
+        outputs.branch_counts.publish(messages.branch_counts_message(header, survey.branches))
+        if survey.load and fix and outputs.markers.get_subscription_count():
+            settings = self._pipeline.settings
+            outputs.markers.publish(load_markers(in_odom, survey.load, fix.pose.yaw, settings))
+        if outputs.annotated_image.get_subscription_count():
+            picture = annotate(frame, survey.sighting, survey.branches)
+            outputs.annotated_image.publish(messages.image_message(header, picture))
+
+        warnings = list(survey.warnings)
+        if latest is None:
+            warnings.append("no row map: no odom")
+        elif fix is None:
+            lead = seconds(header) - latest.pose.stamp
+            warnings.append(f"no row map: the frame is stamped {lead:+.2f} s from the latest odom")
+        self._frames += 1
+        values = {
+            "runtime": self._pipeline.runtime.name,
+            "flowers": len(survey.sighting.flowers),
+            "frame_ms": round(1000 * (time.monotonic() - started), 1),
+        }
+        self._latest = Health(WARN if warnings else OK, "; ".join(warnings) or "counting", values)

@@ -1,0 +1,90 @@
+"""The `spindle_controller` node."""
+
+import time
+
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool
+
+from .. import msg  # type: ignore[attr-defined]
+from ..thinning.controller import Command, Controller, State
+from ..thinning.drive import RAD_S_PER_RPM
+from ..thinning.settings import ControllerSettings
+from .diagnostics import ERROR, OK, WARN, Health, publish_diagnostics
+from .messages import pose_of, row_load_of
+from .parameters import NODE_OPTIONS, declare, on_change
+from .running import run
+from .subscriptions import MatchingSubscription, best_effort
+from .timing import age_s, seconds, steady_timer
+
+_PERIOD_S = 0.02
+_LEVELS = {State.DISARMED: WARN, State.IDLE: OK, State.THINNING: OK, State.FAULT: ERROR}
+
+
+class ControllerNode(Node):
+    def __init__(self, name: str) -> None:
+        super().__init__(name, **NODE_OPTIONS)
+        settings = declare(self, ControllerSettings, changeable=["target_flowers_per_metre"])
+        self._controller = Controller(settings)
+        self._command = Command(0.0, 0.0, State.DISARMED, "starting")
+        on_change(self, settings, lambda new: setattr(self._controller, "settings", new))
+        self._publisher = self.create_publisher(msg.SpindleCommand, "spindle_command", 10)
+        self.create_subscription(msg.RowLoad, "row_load", self._on_load, 20)
+        self.create_subscription(Odometry, "odom", self._on_odom, best_effort(20))
+        self.create_subscription(JointState, "joint_states", self._on_joints, best_effort(5))
+        # Twice: the first hears any publisher from its first message, and the second loses none.
+        self.create_subscription(Bool, "emergency_stop", self._on_emergency, best_effort(20))
+        MatchingSubscription(self, Bool, "emergency_stop", self._on_emergency, 20, latched=True)
+        self.create_service(SetBool, "~/arm", self._on_arm)
+        steady_timer(self, _PERIOD_S, self._publish)
+        publish_diagnostics(self, self._health)
+
+    def destroy_node(self) -> None:
+        self._controller.disarm()
+        self._publish()
+        super().destroy_node()
+
+    def _on_load(self, message: msg.RowLoad) -> None:
+        header = message.header
+        load = row_load_of(message)
+        self._controller.on_load(load, seconds(header), time.monotonic(), age_s(self, header))
+
+    def _on_odom(self, message: Odometry) -> None:
+        self._controller.on_pose(pose_of(message), time.monotonic(), age_s(self, message.header))
+
+    def _on_emergency(self, message: Bool) -> None:
+        self._controller.on_emergency_stop(message.data)
+        self._publish()
+
+    def _on_joints(self, message: JointState) -> None:
+        speeds = dict(zip(message.name, message.velocity, strict=False))
+        if (speed := speeds.get(self._controller.settings.spindle_joint)) is not None:
+            self._controller.on_spindle_speed(speed / RAD_S_PER_RPM, time.monotonic())
+
+    def _on_arm(self, request: SetBool.Request, _: SetBool.Response) -> SetBool.Response:
+        if not request.data:
+            self._controller.disarm()
+        elif refusal := self._controller.arm(time.monotonic()):
+            return SetBool.Response(success=False, message=f"not armed: {refusal}")
+        self._publish()
+        return SetBool.Response(success=True, message="armed" if request.data else "disarmed")
+
+    def _publish(self) -> None:
+        before, command = self._command, self._controller.command(time.monotonic())
+        self._command = command
+        message = msg.SpindleCommand(**command._replace(state=int(command.state))._asdict())  # type: ignore[arg-type]
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._publisher.publish(message)
+        if command.state == State.FAULT != before.state:
+            self.get_logger().error(f"stopped: {command.reason}")
+
+    def _health(self) -> Health:
+        rpm, recommended, state, reason = self._command
+        values = {"state": state.name, "rpm": round(rpm), "recommended_rpm": round(recommended)}
+        return Health(_LEVELS[state], reason, values)
+
+
+def main() -> int:
+    return run("spindle_controller", ControllerNode)
