@@ -2,7 +2,7 @@ DATA ?= ../shared/data
 RUN ?= runs/yolov7e-lite
 WEIGHTS = pear_blossom_perception/weights/yolov7e-lite.safetensors
 
-.PHONY: demo test weights
+.PHONY: demo test reference weights
 
 demo:
 	@tools/run python3 tools/demo.py
@@ -13,6 +13,9 @@ test:
 	tools/run mypy
 	tools/run lint-imports
 	tools/run python3 -m pytest --data "$(DATA)"
+
+reference:
+	tools/run python3 tools/reference.py > docs/reference.md
 
 weights:
 	OMP_NUM_THREADS=1 tools/run pear-blossom train "$(DATA)/apple/train.json" \

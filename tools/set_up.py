@@ -19,10 +19,6 @@ SOURCED_ROS = os.environ.get("ROS_DISTRO") if os.environ.get("AMENT_PREFIX_PATH"
 SPACE = ROOT / ".build" / (SOURCED_ROS or "wheels")
 VENV = SPACE / "venv"
 PYTHON = VENV / "bin/python3"
-# ROS's libraries belong to the system's Python, whichever comes first on the path.
-BASE_PYTHON = os.environ.get("PEAR_BLOSSOM_PYTHON") or (
-    "/usr/bin/python3" if SOURCED_ROS else os.path.realpath(sys.executable)
-)
 
 
 def run(*command: object) -> str:
@@ -54,7 +50,13 @@ def create_environment() -> None:
     if not Path(sysconfig.get_paths()["include"], "Python.h").exists():
         sys.exit("Python's headers are needed to build ROS messages: apt install python3-dev")
     shutil.rmtree(SPACE, ignore_errors=True)
-    run(BASE_PYTHON, "-m", "venv", *["--system-site-packages"] * bool(SOURCED_ROS), VENV)
+    run(
+        Path(sys.executable).resolve(),
+        "-m",
+        "venv",
+        *["--system-site-packages"] * bool(SOURCED_ROS),
+        VENV,
+    )
 
 
 def has_module(name: str) -> bool:

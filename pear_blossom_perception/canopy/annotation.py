@@ -16,7 +16,7 @@ _COLOURS = {BLOSSOM: (0, 220, 255), BUD: (255, 60, 255)}
 def annotate(frame: Array, sighting: Sighting, branches: Branches) -> Array:
     """A copy of the frame. Each branch is tagged `id: blossoms+buds` in its own colour."""
     picture = frame.copy()
-    size = max(frame.shape[:2]) / 1280
+    size = (max(frame.shape[:2]) / 1280) ** 0.6
     pen = max(1, round(size))
     hues = 0.618 * np.arange(len(branches.lines)) % 1
     colours = [tuple(255 * part for part in colorsys.hsv_to_rgb(hue, 0.65, 1)) for hue in hues]

@@ -90,7 +90,7 @@ def _photos(coco: _Coco, folder: Path) -> list[LabelledPhoto]:
         name = names.get(str(label.category_id), f"id {label.category_id}")
         left, top, width, height = label.bbox
         if name not in CLASSES:
-            raise InputError(f"annotations.{index}: class '{name}' is not {' or '.join(CLASSES)}")
+            raise InputError(f"annotations.{index}: class {name!r} is not {' or '.join(CLASSES)}")
         if str(label.image_id) not in ids:
             raise InputError(f"annotations.{index}: no image has id {label.image_id}")
         if min(width, height) <= 0:

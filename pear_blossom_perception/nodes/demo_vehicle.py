@@ -23,7 +23,6 @@ from ..thinning.drive import RAD_S_PER_RPM
 from ..thinning.settings import ControllerSettings
 from .messages import image_message, row_load_of
 from .parameters import NODE_OPTIONS, declare
-from .running import run
 from .timing import steady_timer
 
 _RUN_UP_M = 1.5
@@ -140,7 +139,3 @@ class DemoVehicle(Node):
         self._record.picture = image_to_bgr(message)
         if self._now("odom")[1] > min(2.0, self._length_m / 2):
             self.destroy_subscription(self._pictures)
-
-
-def main() -> int:
-    return run("demo_vehicle", DemoVehicle)

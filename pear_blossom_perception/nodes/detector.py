@@ -10,7 +10,6 @@ from ..errors import InputError
 from .camera_feed import CameraFeed, Outputs
 from .diagnostics import WARN, Health, publish_diagnostics
 from .parameters import NODE_OPTIONS, declare
-from .running import run
 
 _SUCCESS = TransitionCallbackReturn.SUCCESS
 
@@ -77,7 +76,3 @@ class DetectorNode(LifecycleNode):
                 return ChangeState.Response(success=False)
 
         self._service_change_state.callback = guarded
-
-
-def main() -> int:
-    return run("detector", DetectorNode)

@@ -1,5 +1,6 @@
 """A node's settings as ROS parameters."""
 
+import sys
 from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from ..canopy.settings import DetectorSettings
 from ..errors import InputError
 from ..settings import Settings
 from ..thinning.settings import ControllerSettings, DriveSettings
+from .parameter_files import refuse_missed_section
 
 _Settings = TypeVar("_Settings", bound=Settings)
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
@@ -24,9 +26,11 @@ _ANY_NODE = {
 
 def declare(node: Node, kind: type[_Settings], changeable: Collection[str] = ()) -> _Settings:
     """Checks and declares the parameters of a node that was made with `NODE_OPTIONS`."""
+    received = node.get_parameters_by_prefix("")
+    refuse_missed_section(node.get_fully_qualified_name(), received, sys.argv)
     given = {
         name: parameter.value
-        for name, parameter in node.get_parameters_by_prefix("").items()
+        for name, parameter in received.items()
         if not name.startswith(_ROS_OWN) and (name in kind.model_fields or name not in _ANY_NODE)
     }
     settings = kind.parse(given)

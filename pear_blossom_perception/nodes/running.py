@@ -1,32 +1,37 @@
 """Starts and stops a node's process."""
 
+import importlib
 import os
 import signal
 import threading
-from collections.abc import Callable
-
-import rclpy
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.logging import get_logger
-from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
-
-from ..errors import InputError
 
 
-def run(name: str, create: Callable[[str], Node]) -> int:
-    """Spins until a signal comes or the node raises SystemExit. Gives the exit status.
+def run(name: str, class_name: str) -> int:
+    """Spins the node in module `name` until a signal comes or it raises SystemExit.
 
-    rclpy's own signal handlers end the context at once, and then a node could not publish its
-    last zero. So the handlers here only ask, and the node's `destroy_node` runs first.
+    rclpy's own signal handlers end the context at once, and then a node could not publish its last
+    zero. These only ask, and are in place before the slow imports, so an early Ctrl-C is clean too.
     """
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
+
+    import rclpy
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.logging import get_logger
+    from rclpy.signals import SignalHandlerOptions
+
+    from ..errors import InputError
+
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        cause = " ".join(str(error).partition(", at ")[0].split())
+        get_logger(name).fatal(f"bad ROS arguments or parameter file: {cause}")
+        return os.EX_CONFIG
     node = None
     try:
-        _init()
-        node = create(name)
+        node = getattr(importlib.import_module(f".{name}", __package__), class_name)(name)
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not stop.is_set():
@@ -38,12 +43,6 @@ def run(name: str, create: Callable[[str], Node]) -> int:
         if node:
             node.destroy_node()
         rclpy.try_shutdown()
+        # A terminal and `ros2 launch` each send a Ctrl-C, and the second may come as Python ends.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
     return os.EX_OK
-
-
-def _init() -> None:
-    try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        cause = " ".join(str(error).partition(", at ")[0].split())
-        raise InputError(f"bad ROS arguments or parameter file: {cause}") from None

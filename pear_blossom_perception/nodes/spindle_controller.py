@@ -15,7 +15,6 @@ from ..thinning.settings import ControllerSettings
 from .diagnostics import ERROR, OK, WARN, Health, publish_diagnostics
 from .messages import pose_of, row_load_of
 from .parameters import NODE_OPTIONS, declare, on_change
-from .running import run
 from .subscriptions import MatchingSubscription, best_effort
 from .timing import age_s, seconds, steady_timer
 
@@ -84,7 +83,3 @@ class ControllerNode(Node):
         rpm, recommended, state, reason = self._command
         values = {"state": state.name, "rpm": round(rpm), "recommended_rpm": round(recommended)}
         return Health(_LEVELS[state], reason, values)
-
-
-def main() -> int:
-    return run("spindle_controller", ControllerNode)

@@ -11,7 +11,6 @@ from ..thinning.drive import DriveGate
 from ..thinning.settings import DriveSettings
 from .diagnostics import ERROR, OK, Health, publish_diagnostics
 from .parameters import NODE_OPTIONS, declare
-from .running import run
 from .timing import age_s, steady_timer
 
 _PERIOD_S = 0.02
@@ -47,7 +46,3 @@ class DriveNode(Node):
         return (
             Health(ERROR, f"stopped: {fault}", values) if fault else Health(OK, "following", values)
         )
-
-
-def main() -> int:
-    return run("spindle_drive", DriveNode)

@@ -42,14 +42,15 @@ class Backdrop:
             [position_m % (_TEXELS / _TEXELS_PER_M), 0], drop
         )
         below = pixels[self._horizon :]
-        cv2.warpPerspective(
+        # Half size is twice as fast, and the texture has no finer detail near the camera.
+        half = cv2.warpPerspective(
             self._grass,
-            np.vstack([ground * _TEXELS_PER_M, drop]),
-            below.shape[1::-1],
-            below,
-            cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            cv2.BORDER_WRAP,
+            np.vstack([ground * _TEXELS_PER_M, drop]) * [2, 2, 1],
+            (lens.width // 2, len(below) // 2 + 1),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_WRAP,
         )
+        cv2.resize(half, below.shape[1::-1], below)
         return pixels
 
     def _draw_far(self, look: Look, rng: np.random.Generator) -> Array:

@@ -85,10 +85,11 @@ class RowCamera:
 
     def _expose(self, canvas: Canvas, speed_m_s: float) -> Array:
         smear = abs(speed_m_s) * self.rig.exposure_s * self.rig.lens.fx / self.rig.distance_m
-        reach = int(smear / 2) + 1
-        along = (smear / 2 + 0.75 - np.abs(np.arange(-reach, reach + 1))).clip(0, 1)
         pixels = cv2.cvtColor(canvas.pixels, cv2.COLOR_BGRA2BGR)
-        return cv2.sepFilter2D(pixels, -1, along / along.sum(), np.array([0.125, 0.75, 0.125]))
+        if smear > 3:
+            pixels, smear = cv2.blur(pixels, (round(smear), 1)), 0
+        # A short smear joins the lens's own blur, as a Gaussian of the same variance.
+        return cv2.GaussianBlur(pixels, (5, 3), np.sqrt(0.25 + smear**2 / 12), sigmaY=0.5)
 
     def _parts(self, row: RowSettings, index: int, distance_m: float) -> list[_Part]:
         tree = grow_tree(row, index)
@@ -110,8 +111,10 @@ class RowCamera:
     def _paint(
         self, canvas: Canvas, parts: Iterable[_Part], project: Callable[[Array], Array]
     ) -> None:
-        for part in sorted(parts, key=lambda part: -part.depth):
-            line = project(part.points)
+        parts = sorted(parts, key=lambda part: -part.depth)
+        seen = project(np.vstack([np.empty((0, 3)), *(part.points for part in parts)]))
+        for part in parts:
+            line, seen = seen[: len(part.points)], seen[len(part.points) :]
             if isinstance(part.shape, Sprite):
                 canvas.paste(part.shape, *line[0].tolist())
             else:

@@ -1,3 +1,6 @@
+import signal
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -116,3 +119,11 @@ def test_it_activates_itself_and_follows_the_lifecycle(robot, pear_frame):
     assert change(Transition.TRANSITION_CONFIGURE)
     assert change(Transition.TRANSITION_ACTIVATE)
     assert camera.answer(pear_frame).detections
+
+
+def test_ctrl_c_during_start_up_is_clean(robot):
+    process = robot.start("detector")
+    robot.until(lambda: "_rclpy" in Path(f"/proc/{process.pid}/maps").read_text())
+    process.send_signal(signal.SIGINT)
+    assert process.wait(30) == 0
+    assert "Traceback" not in robot.log("detector")

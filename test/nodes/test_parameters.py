@@ -24,6 +24,13 @@ def test_a_bad_parameter_ends_the_node_with_one_line(robot, node, arguments, cau
     assert cause in line
 
 
+@pytest.mark.parametrize("title", ["/**/spindle_driev", "spindle_drive", "/other/spindle_drive"])
+def test_a_section_that_misses_its_node_is_refused(robot, tmp_path, title):
+    (file := tmp_path / "robot.yaml").write_text(f"{title}:\n  ros__parameters:\n    max_rpm: 200")
+    assert robot.start("spindle_drive", "--params-file", file).wait(30) != 0
+    assert f"'{title}' does not match {robot.namespace}/spindle_drive" in robot.log("spindle_drive")
+
+
 def test_a_missing_parameter_file_ends_the_node_without_a_traceback(robot):
     assert robot.start("spindle_drive", "--params-file", "gone.yaml").wait(30) != 0
     assert "gone.yaml" in robot.log("spindle_drive")
