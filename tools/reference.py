@@ -8,9 +8,10 @@ from pathlib import Path
 from pear_blossom_perception.canopy.settings import DetectorSettings
 from pear_blossom_perception.cli.main import parser
 from pear_blossom_perception.nodes.demo_vehicle import VehicleSettings
+from pear_blossom_perception.settings import Settings
 from pear_blossom_perception.thinning.settings import ControllerSettings, DriveSettings
 
-NODES = {
+NODES: dict[str, type[Settings]] = {
     "detector": DetectorSettings,
     "spindle_controller": ControllerSettings,
     "spindle_drive": DriveSettings,
