@@ -33,7 +33,10 @@ class Matching:
             run.params.areaRng, run.params.areaRngLbl = [[0, np.inf]], ["all"]
             run.evaluate()
             run.accumulate()
-        self._precision = np.asarray(run.eval["precision"])[0, :, :, 0, 0].mean(0)
+        precision = np.asarray(run.eval["precision"])[0, :, :, 0, 0].mean(0)
+        # A class with no labels has no AP, and is left out of the mean.
+        self._ap = {name: ap for name, ap in zip(CLASSES, precision, strict=True) if ap >= 0}
+        self.mean_ap = float(np.mean(list(self._ap.values())))
         self._wanted = np.array([len(known.boxes) for known in labels])
         judged = [
             (result["image_id"], score, match > 0)
@@ -54,12 +57,10 @@ class Matching:
         return float(np.abs(self._miscounts(threshold)).sum() / self._wanted.sum())
 
     def figures(self, threshold: float) -> dict[str, float]:
-        """A class with no labels has no AP, and is left out of the mean."""
-        ap = {name: ap for name, ap in zip(CLASSES, self._precision, strict=True) if ap >= 0}
         right = self._right[self._scores >= threshold]
         figures = {
-            "mAP50": np.mean(list(ap.values())),
-            **{f"AP50_{name}": value for name, value in ap.items()},
+            "mAP50": self.mean_ap,
+            **{f"AP50_{name}": value for name, value in self._ap.items()},
             "precision": right.sum() / max(len(right), 1),
             "recall": right.sum() / self._wanted.sum(),
             "count_error": self.count_error(threshold),
