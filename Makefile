@@ -18,7 +18,7 @@ reference:
 	tools/run python3 tools/reference.py > docs/reference.md
 
 weights:
-	OMP_NUM_THREADS=1 tools/run pear-blossom train "$(DATA)/apple/train.json" \
-	  --val "$(DATA)/apple/val.json" --out "$(RUN)" --from-scratch --minutes 68 \
+	tools/run pear-blossom train "$(DATA)/apple/train.json" \
+	  --val "$(DATA)/apple/val.json" --out "$(RUN)" --from-scratch --minutes 76 \
 	  --credit "Apple photos and masks: UC-hereariim-blossom, MIT, (c) 2022 Herearii Metuarea. Boxes and branch lines are model-labelled."
 	cp "$(RUN)/model.safetensors" $(WEIGHTS)

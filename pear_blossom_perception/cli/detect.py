@@ -55,6 +55,8 @@ def run(options: Namespace) -> int:
 
 
 def _holds_detections(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
         return file.read(1) in (b"[", b"")
 

@@ -13,7 +13,7 @@ from .boxes import Detections
 from .model_file import Model
 from .soft_nms import soft_nms
 
-# The network's memory grows with its input: about 2 GB at this size.
+# The network's memory grows with its input: about 1 GB at this size.
 MAX_WORKING_PIXELS = 50_000_000
 
 

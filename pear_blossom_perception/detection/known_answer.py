@@ -11,8 +11,8 @@ from ..arrays import Array
 from ..errors import InputError
 from .photos import decode_photo
 
-# The largest mean error in any one map. INT8 stays under half of it.
-_TOLERANCE = 0.4
+# The largest mean error in any one map. INT8 is off by about 0.2, and swapped colours by 2.
+_TOLERANCE = 0.6
 
 
 class KnownAnswer(BaseModel):

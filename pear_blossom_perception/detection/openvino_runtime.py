@@ -17,7 +17,7 @@ class OpenVinoRuntime:
     def __init__(self, graph: bytes) -> None:
         self._core = openvino.Core()
         self._model = self._core.read_model(graph)
-        self._request = lru_cache(4)(self._compile)
+        self._request = lru_cache(2)(self._compile)
 
     def _compile(self, shape: tuple[int, ...]) -> openvino.InferRequest:
         self._model.reshape([1, *shape])

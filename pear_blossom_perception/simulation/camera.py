@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -18,7 +17,7 @@ from .spurs import REACH_M, draw_spur
 from .wood import draw_limb
 
 _TREES_BEHIND = 5  # the row behind repeats after this many
-_TREES_KEPT = 28  # drawn trees that stay in memory beside those in sight
+_TREES_KEPT = 40  # drawn trees that stay in memory
 _SUNNY = Look()
 
 
@@ -50,10 +49,7 @@ class RowCamera:
         self._backdrop = Backdrop(rig.lens, rig.height_m, look, rng)
         far_side = rig.distance_m + row.canopy_depth_m
         self._sight_m = far_side * rig.lens.width / 2 / rig.lens.fx + 0.7 * row.tree_spacing_m
-        in_sight = int(2 * self._sight_m / row.tree_spacing_m) + 3
-        self._tree = lru_cache(in_sight + _TREES_KEPT)(
-            lambda index: self._parts(row, index, rig.distance_m)
-        )
+        self._trees: dict[int, list[_Part]] = {}
         self._behind = self._draw_row_behind()
         self._behind_clearness = clearness(self._behind)
 
@@ -90,6 +86,13 @@ class RowCamera:
             pixels, smear = cv2.blur(pixels, (round(smear), 1)), 0
         # A short smear joins the lens's own blur, as a Gaussian of the same variance.
         return cv2.GaussianBlur(pixels, (5, 3), np.sqrt(0.25 + smear**2 / 12), sigmaY=0.5)
+
+    def _tree(self, index: int) -> list[_Part]:
+        if index not in self._trees:
+            if len(self._trees) == _TREES_KEPT:
+                del self._trees[next(iter(self._trees))]
+            self._trees[index] = self._parts(self.row, index, self.rig.distance_m)
+        return self._trees[index]
 
     def _parts(self, row: RowSettings, index: int, distance_m: float) -> list[_Part]:
         tree = grow_tree(row, index)

@@ -4,7 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from ..arrays import Array
 from ..canopy.odometer import Fix
 from ..canopy.row_map import RowLoad
 from .dose import rpm_to_remove, share_to_remove
@@ -56,14 +58,13 @@ class Schedule:
         if width / 2 + ahead > settings.camera_lead_m:
             return Advice(0.0, "too fast for the camera's lead")
         start = fix.distance_m - settings.camera_lead_m - width / 2
-        densities = self._densities(start + np.arange(_STEP_M / 2, width + ahead, _STEP_M))
+        steps = np.arange(round((width + ahead) / _STEP_M)) + 0.5
+        densities = self._densities(start + steps * _STEP_M)
         if np.isnan(densities).any():
             return Advice(0.0, "this stretch was not seen")
-        samples = round(width / _STEP_M)
-        load = (
-            np.convolve(densities, np.ones(samples), "valid").min() / samples / settings.visibility
-        )
-        share = share_to_remove(float(load), settings)
+        under_the_strings = sliding_window_view(densities, round(width / _STEP_M)).mean(1)
+        load = float(under_the_strings.min()) / settings.visibility
+        share = share_to_remove(load, settings)
         if share == 0:
             return Advice(0.0, f"{load:.0f} flowers a metre is at or under the target")
         rpm = rpm_to_remove(share, fix.speed_m_s, settings)
@@ -71,11 +72,10 @@ class Schedule:
             return Advice(0.0, f"min_rpm would remove more than the {share:.0%} wanted")
         return Advice(rpm, f"removing {share:.0%} of {load:.0f} flowers a metre")
 
-    def _densities(self, places: np.ndarray) -> np.ndarray:
+    def _densities(self, places: Array) -> Array:
         """Flowers per metre at each place; NaN where it is unseen or unmapped."""
-        starts, stops, densities = np.array(
-            [(-np.inf, -np.inf, np.nan), *sorted(self._stretches.values())]
-        ).T
+        before_all = (-np.inf, -np.inf, np.nan)
+        starts, stops, densities = np.array([before_all, *sorted(self._stretches.values())]).T
         index = np.searchsorted(starts, places, "right") - 1
         return np.where(places <= stops[index] + _SEAM_M, densities[index], np.nan)
 

@@ -19,6 +19,7 @@ from ..detection.detector import Detector
 from ..detection.known_answer import KnownAnswer
 from ..detection.model_file import DEFAULT_MODEL, Model, ModelInfo, Training, load_model
 from ..detection.openvino_runtime import OpenVinoRuntime
+from ..detection.runtimes import open_runtime
 from ..detection.torch_runtime import TorchRuntime
 from ..errors import InputError
 from ..evaluation.labels import LabelledPhoto, read_coco
@@ -98,7 +99,9 @@ def train(job: Job) -> Path:
         training=training,
         known_answer=_known_answer(network),
     )
-    Model(str(out), info, graph, weights_of(network)).save(out)
+    model = Model(str(out), info, graph, weights_of(network))
+    model.save(out)
+    open_runtime(model, "openvino")  # fails here, not on the robot, if INT8 has strayed
     return out
 
 
