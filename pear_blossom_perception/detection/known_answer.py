@@ -12,7 +12,8 @@ from ..errors import InputError
 from .photos import decode_photo
 
 # The largest mean error in any one map. INT8 is off by about 0.2, and swapped colours by 2.
-_TOLERANCE = 0.6
+_TOLERANCE = 0.5
+_CERTAIN = 8.0  # beyond this, one logit means the same as another
 
 
 class KnownAnswer(BaseModel):
@@ -32,7 +33,8 @@ class KnownAnswer(BaseModel):
         known = np.frombuffer(base64.b64decode(self.maps), "<f2")
         error = np.inf
         if known.size == found.size:
-            error = np.abs(found - known.reshape(found.shape)).mean((1, 2)).max()
+            both = np.clip([found, known.reshape(found.shape)], -_CERTAIN, _CERTAIN)
+            error = np.abs(both[0] - both[1]).mean((1, 2)).max()
         if not error <= _TOLERANCE:
             raise InputError(
                 f"failed its known-answer check (off by {error:.2f}, where {_TOLERANCE} is allowed)"
