@@ -3,7 +3,7 @@
 /**/spindle_controller:
   ros__parameters:
     target_flowers_per_metre: 180.0
-    visibility: 0.7            # the share of a simulated row's flowers that the camera counts
+    visibility: 0.75           # the share that the camera counts on simulated trees near the target
     max_removal: 0.7
     camera_lead_m: 2.0
     min_rpm: 50.0

@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..errors import InputError
 from .photos import decode_photo
 
-# The largest mean error in any one map. INT8 is off by about 0.2, and swapped colours by 2.
+# The largest mean error in any one map. INT8 is off by about 0.15, and swapped colours by 0.9.
 _TOLERANCE = 0.5
 _CERTAIN = 8.0  # beyond this, one logit means the same as another
 
