@@ -12,7 +12,7 @@ test:
 	tools/run ruff format --check
 	tools/run mypy
 	tools/run lint-imports
-	tools/run python3 -m pytest --data "$(DATA)"
+	tools/run python3 -m pytest --data="$(DATA)"
 
 reference:
 	tools/run python3 tools/reference.py > docs/reference.md
