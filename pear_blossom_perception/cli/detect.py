@@ -93,7 +93,7 @@ def _records(
     photo: Path, sighting: Sighting, branches: Branches, min_score: float
 ) -> list[dict[str, Any]]:
     found = sighting.detections
-    boxes = np.hstack([found.boxes[:, :2], found.boxes[:, 2:] - found.boxes[:, :2]]).round(2)
+    boxes = np.hstack([found.boxes[:, :2], found.sizes]).round(2)
     return [
         {
             "file_name": str(photo),

@@ -26,5 +26,9 @@ class Detections:
     def centres(self) -> Array:
         return (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
 
+    @property
+    def sizes(self) -> Array:
+        return self.boxes[:, 2:] - self.boxes[:, :2]
+
     def count(self, kind: int) -> int:
         return int((self.classes == kind).sum())

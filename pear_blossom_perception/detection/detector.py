@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -26,7 +27,7 @@ class Sighting:
     wood: Array
     cell_px: float
 
-    @property
+    @cached_property
     def flowers(self) -> Detections:
         """The detections that pass the counting threshold."""
         return self.detections[self.counted]

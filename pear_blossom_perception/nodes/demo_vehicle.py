@@ -77,11 +77,14 @@ class DemoVehicle(Node):
         self._filming.join()
         super().destroy_node()
 
+    @property
+    def _place_m(self) -> float:
+        """The camera's place along the row."""
+        return self._settings.speed_m_s * max(time.monotonic() - self._set_off_at, 0) - _RUN_UP_M
+
     def _now(self, frame_id: str) -> tuple[Header, float]:
-        """A header, and the camera's place along the row at its stamp."""
-        header = Header(stamp=self.get_clock().now().to_msg(), frame_id=frame_id)
-        driven_s = max(time.monotonic() - self._set_off_at, 0)
-        return header, self._settings.speed_m_s * driven_s - _RUN_UP_M
+        """A header, and the camera's place at its stamp."""
+        return Header(stamp=self.get_clock().now().to_msg(), frame_id=frame_id), self._place_m
 
     def _film(self) -> None:
         lens, period = self._camera.rig.lens, 1 / self._settings.frame_rate_hz
@@ -132,10 +135,10 @@ class DemoVehicle(Node):
             raise InputError(f"the demo stopped on a fault: {message.reason}")
 
     def _on_drive(self, message: Float64MultiArray) -> None:
-        spindle_m = self._now("odom")[1] - self._settings.camera_lead_m
+        spindle_m = self._place_m - self._settings.camera_lead_m
         self._record.rpm.append((spindle_m, message.data[0] / RAD_S_PER_RPM))
 
     def _on_picture(self, message: Image) -> None:
         self._record.picture = image_to_bgr(message)
-        if self._now("odom")[1] > min(2.0, self._length_m / 2):
+        if self._place_m > min(2.0, self._length_m / 2):
             self.destroy_subscription(self._pictures)

@@ -19,7 +19,7 @@ def pack_detections(header: Header, detections: Detections) -> bytes:
     numbers = np.zeros((len(detections), _NUMBERS), "<f8")
     numbers[:, _SCORE], numbers[:, _W] = detections.scores, 1
     numbers[:, _CENTRE] = detections.centres
-    numbers[:, _SIZE] = detections.boxes[:, 2:] - detections.boxes[:, :2]
+    numbers[:, _SIZE] = detections.sizes
     stamped = struct.pack("<iI", header.stamp.sec, header.stamp.nanosec) + _text(header.frame_id)
     openings = [stamped + struct.pack("<I", 1) + _text(name) for name in CLASSES]
     no_id = _text("")

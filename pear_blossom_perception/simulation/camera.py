@@ -17,6 +17,7 @@ from .spurs import REACH_M, draw_spur
 from .wood import draw_limb
 
 _TREES_BEHIND = 5  # the row behind repeats after this many
+_STRIP_HEIGHT_M = 2.2  # of the picture of that row
 _TREES_KEPT = 40  # drawn trees that stay in memory
 _SUNNY = Look()
 
@@ -132,7 +133,8 @@ class RowCamera:
     @property
     def _behind_top(self) -> int:
         return round(
-            self.rig.lens.cy - (2.2 - self.rig.height_m) * self.rig.lens.fy / self._behind_m
+            self.rig.lens.cy
+            - (_STRIP_HEIGHT_M - self.rig.height_m) * self.rig.lens.fy / self._behind_m
         )
 
     def _draw_row_behind(self) -> Array:
@@ -140,11 +142,12 @@ class RowCamera:
         row = self.row.model_copy(update={"seed": self.row.seed + 1_000_003, "gap_share": 0.0})
         px_per_m = self.rig.lens.fx / self._behind_m
         period = round(_TREES_BEHIND * row.tree_spacing_m * px_per_m)
-        canvas = Canvas(np.zeros((round(2.2 * px_per_m), period, 4), np.uint8))
+        canvas = Canvas(np.zeros((round(_STRIP_HEIGHT_M * px_per_m), period, 4), np.uint8))
         trees = [self._parts(row, index, self._behind_m) for index in range(_TREES_BEHIND)]
         for shift, parts in [(-period, trees[-1]), (period, trees[0]), *((0, t) for t in trees)]:
             moved = [
-                replace(part, points=part.points + [shift / px_per_m, 0, -2.2]) for part in parts
+                replace(part, points=part.points + [shift / px_per_m, 0, -_STRIP_HEIGHT_M])
+                for part in parts
             ]
             self._paint(canvas, moved, lambda points: points[:, ::2] * [px_per_m, -px_per_m])
         return cv2.GaussianBlur(canvas.pixels, (3, 3), 0.6)
