@@ -5,6 +5,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
+def _mean(x: Tensor, *axes: int) -> Tensor:
+    if not x.requires_grad:
+        return x.mean(axes, keepdim=True)
+    # The gradient of `mean` comes channels-first, which makes all that it touches far slower.
+    sums = x.permute(0, 2, 3, 1).sum([axis - 1 for axis in axes], True).permute(0, 3, 1, 2)
+    return sums * (sums.numel() / x.numel())
+
+
 class Ema(nn.Module):
     """Gates each group of channels by two paths that weigh each other's features.
 
@@ -24,19 +32,20 @@ class Ema(nn.Module):
         self.register_buffer("sum_in_group", blocks[..., None, None], persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = self._per_group(self.directional, x.mean(3, keepdim=True)).sigmoid()
-        columns = self._per_group(self.directional, x.mean(2, keepdim=True)).sigmoid()
+        rows = self._per_group(self.directional, _mean(x, 3)).sigmoid()
+        columns = self._per_group(self.directional, _mean(x, 2)).sigmoid()
         gated = x * rows * columns
-        centred = gated - gated.mean((2, 3), keepdim=True)
-        spread = (centred * centred).mean((2, 3), keepdim=True) + self.norm.eps
+        centred = gated - _mean(gated, 2, 3)
+        spread = _mean(centred * centred, 2, 3) + self.norm.eps
         gain, offset = (
-            p.repeat(self.groups).view(1, -1, 1, 1) for p in (self.norm.weight, self.norm.bias)
+            p.to(x.dtype).repeat(self.groups).view(1, -1, 1, 1)
+            for p in (self.norm.weight, self.norm.bias)
         )
         normed = centred * (gain / spread.sqrt()) + offset
         local = self._per_group(self.local, x)
         # A normalised channel's mean over the picture is its offset.
         crossed = self._softmax(offset) * local
-        crossed = crossed + self._softmax(local.mean((2, 3), keepdim=True)) * normed
+        crossed = crossed + self._softmax(_mean(local, 2, 3)) * normed
         return x * functional.conv2d(crossed, self.sum_in_group).sigmoid()
 
     def _per_group(self, conv: nn.Conv2d, x: Tensor) -> Tensor:

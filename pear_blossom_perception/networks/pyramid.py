@@ -29,13 +29,18 @@ def soft_pool(x: Tensor, kernels: Sequence[int]) -> list[Tensor]:
     return pooled
 
 
+def max_pool(x: Tensor, kernels: Sequence[int]) -> list[Tensor]:
+    return [functional.max_pool2d(x, size, 1, size // 2) for size in kernels]
+
+
 class Sppcspcs(nn.Module):
-    """YOLOv7's cross-stage spatial pyramid, with SoftPool in place of its max pools."""
+    """YOLOv7's cross-stage spatial pyramid, with SoftPool for its max pools if `soft`."""
 
     kernels = (5, 9, 13)
 
-    def __init__(self, inputs: int, outputs: int, hidden: int) -> None:
+    def __init__(self, inputs: int, outputs: int, hidden: int, soft: bool = True) -> None:
         super().__init__()
+        self._pool = soft_pool if soft else max_pool
         self.shortcut = Conv(inputs, hidden)
         self.before = nn.Sequential(
             Conv(inputs, hidden), Conv(hidden, hidden, 3), Conv(hidden, hidden)
@@ -45,5 +50,5 @@ class Sppcspcs(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         features = self.before(x)
-        pyramid = self.after(torch.cat([features, *soft_pool(features, self.kernels)], 1))
+        pyramid = self.after(torch.cat([features, *self._pool(features, self.kernels)], 1))
         return self.merge(torch.cat([pyramid, self.shortcut(x)], 1))
