@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..canopy.lens import Lens
-from ..evaluation.labels import Labels
+from ..datasets.labels import Labels
 from .backdrop import Backdrop
 from .canvas import Canvas, Sprite, clearness
 from .look import Look

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Array
-from ..evaluation.labels import Labels
+from ..datasets.labels import Labels
 
 SUBPIXEL_BITS = 4
 _VISIBLE, _GLIMPSED = 0.35, 0.08
