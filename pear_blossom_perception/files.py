@@ -1,7 +1,28 @@
-"""Writing that never leaves half a file."""
+"""Listing and reading files, and writing that never leaves half of one."""
 
+import json
 import os
 from pathlib import Path
+
+from .errors import InputError
+
+
+def files_under(folder: Path) -> list[Path]:
+    """With those in its subfolders, but not hidden ones."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        and path.is_file()
+    )
+
+
+def read_text(path: Path) -> str:
+    content = path.read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise InputError("not UTF-8 or UTF-16 text; save it as UTF-8") from None
 
 
 def write_whole(path: Path, content: bytes) -> None:

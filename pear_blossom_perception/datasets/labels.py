@@ -1,19 +1,20 @@
-"""Labelled photos, and reading them from a COCO file."""
+"""Labelled photos."""
 
-import json
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from pathlib import Path, PureWindowsPath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel, FiniteFloat, ValidationError
 
 from ..arrays import Array
-from ..detection.boxes import CLASSES
+from ..detection.boxes import blossom_widths
 from ..detection.photos import read_photo
-from ..errors import InputError, describe, naming
+from ..errors import InputError
+
+# Beside the indices of `CLASSES`, a labelled box can be one of these.
+UNCLEAR, BACKGROUND = -1, -2
+Box = tuple[float, float, float, float, int]
+_ALIKE, _MOST_ENLARGED = 1.5, 3.0
 
 
 @dataclass(frozen=True)
@@ -29,103 +30,60 @@ class Labels:
     unclear: Array
     wood: list[Array] | None
 
+    @classmethod
+    def of(cls, boxes: Sequence[Box], wood: list[Array] | None = None) -> "Labels":
+        rows = np.reshape(np.array(boxes, float), (-1, 5))
+        flowers, unclear = rows[rows[:, 4] >= 0], rows[rows[:, 4] == UNCLEAR]
+        return cls(
+            flowers[:, :4], flowers[:, 4].astype(int), np.unique(unclear[:, :4], axis=0), wood
+        )
+
+    def working_scale(self, usual: float, blossom_px: float) -> float:
+        """`usual`, unless that leaves the blossoms far from `blossom_px` wide, as in a close-up."""
+        if not len(self.boxes):
+            return usual
+        own = blossom_px / float(np.median(blossom_widths(self.boxes, self.classes)))
+        return usual if 1 / _ALIKE < own / usual < _ALIKE else min(own, _MOST_ENLARGED)
+
+    def scaled(self, factor: float) -> "Labels":
+        wood = self.wood and [factor * line for line in self.wood]
+        return Labels(factor * self.boxes, self.classes, factor * self.unclear, wood)
+
 
 @dataclass(frozen=True)
 class LabelledPhoto:
-    name: str
-    read: Callable[[], Array]
+    """`source` is the file of its labels, and `part` its data set's `val` or `test`, if either."""
+
+    path: Path
+    source: Path
     labels: Labels
-    instance_map: Path | None
+    instance_map: Path | None = None
+    tags: dict[str, str] = field(default_factory=dict)
+    part: str | None = None
+
+    def read(self) -> Array:
+        return read_photo(self.path)
 
 
-class _Line(BaseModel):
-    points: list[tuple[FiniteFloat, FiniteFloat]]
+def checked_box(corners: Sequence[float], kind: int, size: tuple[int, int]) -> Box:
+    """Cut to a photo of this width and height."""
+    left, top, right, bottom = corners
+    if not (left < right and top < bottom and np.isfinite(corners).all()):
+        raise InputError("the box has no area")
+    width, height = size
+    if left >= width or top >= height or right <= 0 or bottom <= 0:
+        raise InputError(f"the box is outside its {width}x{height} photo")
+    return max(left, 0), max(top, 0), min(right, width), min(bottom, height), kind
 
 
-class _Image(BaseModel):
-    id: int | str
-    file_name: str
-    width: int | None = None
-    height: int | None = None
-    branches: list[_Line] | None = None
-
-
-class _Annotation(BaseModel):
-    image_id: int | str
-    category_id: int | str
-    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
-    iscrowd: bool = False
-
-
-class _Category(BaseModel):
-    id: int | str
-    name: str
-
-
-class _Coco(BaseModel):
-    images: list[_Image]
-    annotations: list[_Annotation]
-    categories: list[_Category]
-
-
-def read_coco(path: Path) -> list[LabelledPhoto]:
-    """Classes are matched by name. Photos are looked for from the file's own folder."""
-    with naming(path):
-        try:
-            coco = _Coco.model_validate(json.loads(path.read_bytes()))
-        except ValidationError as error:
-            raise InputError(f"not COCO labels: {describe(error)}") from None
-        except ValueError as error:
-            raise InputError(f"not JSON: {error}") from None
-        return _photos(coco, path.parent)
-
-
-def _photos(coco: _Coco, folder: Path) -> list[LabelledPhoto]:
-    names = {str(category.id): category.name.strip().lower() for category in coco.categories}
-    ids = {str(image.id) for image in coco.images}
-    if len(ids) < len(coco.images):
-        raise InputError("two images share an id")
-    rows = defaultdict(list)
-    for index, label in enumerate(coco.annotations):
-        name = names.get(str(label.category_id), f"id {label.category_id}")
-        left, top, width, height = label.bbox
-        if name not in CLASSES:
-            raise InputError(f"annotations.{index}: class {name!r} is not {' or '.join(CLASSES)}")
-        if str(label.image_id) not in ids:
-            raise InputError(f"annotations.{index}: no image has id {label.image_id}")
-        if min(width, height) <= 0:
-            raise InputError(f"annotations.{index}: the box has no area")
-        row = (left, top, left + width, top + height, CLASSES.index(name), label.iscrowd)
-        rows[str(label.image_id)].append(row)
-    if all(label.iscrowd for label in coco.annotations):
-        raise InputError("no flower is labelled")
-    return [
-        _photo(image, np.reshape(rows[str(image.id)], (-1, 6)), folder) for image in coco.images
-    ]
-
-
-def _photo(image: _Image, rows: Array, folder: Path) -> LabelledPhoto:
-    path = folder / PureWindowsPath(image.file_name).as_posix()
-    if not path.is_file():
-        raise InputError(f"no photo at {path}")
-    crowd = rows[:, 5] > 0
-    wood = [np.array(line.points) for line in image.branches or [] if len(line.points) > 1]
-    labels = Labels(
-        boxes=rows[~crowd, :4],
-        classes=rows[~crowd, 4].astype(int),
-        unclear=np.unique(rows[crowd, :4], axis=0),
-        wood=None if image.branches is None else wood,
-    )
-    instances = folder / "instances" / f"{path.stem}.png"
-    read = partial(_read_as_labelled, path, image)
-    return LabelledPhoto(image.file_name, read, labels, instances if instances.exists() else None)
-
-
-def _read_as_labelled(path: Path, image: _Image) -> Array:
-    pixels = read_photo(path)
-    height, width = pixels.shape[:2]
-    if (image.width or width, image.height or height) != (width, height):
+def check_size(
+    path: Path, size: tuple[int, int], width: float | None, height: float | None
+) -> None:
+    """Some tools leave the size out, or save it as zero."""
+    stated = (width or size[0], height or size[1])
+    if stated != size:
+        turned = ": by a tool that ignores its EXIF rotation, or before it was turned"
         raise InputError(
-            f"{path} is {width}x{height}, but was labelled at {image.width}x{image.height}"
+            f"{path} is {size[0]}x{size[1]}, but was labelled at {stated[0]:g}x{stated[1]:g}"
+            + (turned if stated == size[::-1] else "")
         )
-    return pixels

@@ -3,14 +3,14 @@ import json
 import numpy as np
 import pytest
 
+from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.errors import InputError
-from pear_blossom_perception.evaluation.labels import read_coco
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_labels_saved_on_windows_are_read_and_classes_go_by_name(coco_file, row_camera, encoding):
     coco_file.write_text(coco_file.read_text().replace("images/", r"images\\"), encoding)
-    (photo,) = read_coco(coco_file)
+    (photo,) = read_labels(coco_file)
     frame, truth = row_camera.labelled_frame(1.5)
     np.testing.assert_array_equal(photo.read(), frame)
     np.testing.assert_array_equal(photo.labels.boxes, truth.boxes)
@@ -34,4 +34,4 @@ def test_bad_labels_are_refused_with_the_place(coco_file, part, change, cause):
     coco[part][0].update(change)
     coco_file.write_text(json.dumps(coco))
     with pytest.raises(InputError, match=cause):
-        read_coco(coco_file)[0].read()
+        read_labels(coco_file)[0].read()
