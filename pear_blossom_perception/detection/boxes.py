@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..arrays import Array
 
 CLASSES = ("blossom", "bud")
 BLOSSOM, BUD = range(len(CLASSES))
+_BUDS_ACROSS_A_BLOSSOM = 2.4
+
+
+def blossom_widths(boxes: Array, classes: Array) -> Array:
+    """How wide each flower is, or will be once it opens."""
+    widths = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(1))
+    return np.where(classes == BUD, _BUDS_ACROSS_A_BLOSSOM * widths, widths)
 
 
 @dataclass(frozen=True)

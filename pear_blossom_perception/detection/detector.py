@@ -33,13 +33,17 @@ class Sighting:
         return self.detections[self.counted]
 
 
-def resized(frame: Array, scale: float) -> Array:
+def largest_scale(frame: Array, max_pixels: int) -> float:
+    return 0.999 * (max_pixels / (frame.shape[0] * frame.shape[1])) ** 0.5
+
+
+def resized(frame: Array, scale: float, max_pixels: int = MAX_WORKING_PIXELS) -> Array:
     """The frame at its working scale, padded to a size that a network takes."""
     height, width = frame.shape[:2]
-    if min(height, width) * scale < 1 or height * width * scale**2 > MAX_WORKING_PIXELS:
+    if min(height, width) * scale < 0.99 or height * width * scale**2 > max_pixels:
         raise InputError(
             f"a {width}x{height} picture at scale {scale:.3g} is outside the limits of "
-            f"1 pixel a side and {MAX_WORKING_PIXELS // 10**6} megapixels"
+            f"1 pixel a side and {max_pixels // 10**6} megapixels"
         )
     # Linear is three times as fast, and skips no pixel down to half size.
     method = cv2.INTER_LINEAR if scale >= 0.5 else cv2.INTER_AREA
@@ -50,12 +54,16 @@ def resized(frame: Array, scale: float) -> Array:
 
 @dataclass(frozen=True)
 class Detector:
-    """Runs `network` on frames resized by `scale`, and counts the boxes that reach `threshold`."""
+    """Runs `network` on frames resized by `scale`, and counts the boxes that reach `threshold`.
+
+    `sigma` is Soft-NMS's, or None for plain NMS.
+    """
 
     network: Callable[[Array], Array]
     scale: float
-    sigma: float
+    sigma: float | None
     threshold: float
+    max_pixels: int = MAX_WORKING_PIXELS
 
     @classmethod
     def of(cls, model: Model, network: Callable[[Array], Array]) -> "Detector":
@@ -67,10 +75,16 @@ class Detector:
 
         A `min_score` under the threshold adds boxes that are not counted. It never changes counts.
         """
+        return self.decode(self.maps_of(frame), frame.shape[:2], min_score)
+
+    def maps_of(self, frame: Array) -> Array:
+        return self.network(resized(frame, self.scale, self.max_pixels))
+
+    def decode(self, output: Array, shape: tuple[int, ...], min_score: float | None) -> Sighting:
+        """From the maps of a frame of this height and width."""
         floor = self.threshold if min_score is None else min(min_score, self.threshold)
-        height, width = frame.shape[:2]
+        height, width = shape
         cell_px = maps.STRIDE / self.scale
-        output = self.network(resized(frame, self.scale))
         output = output[:, : int(np.ceil(height / cell_px)), : int(np.ceil(width / cell_px))]
         found = maps.candidates(output, floor)
         boxes = np.clip(found.boxes / self.scale, 0, [width, height, width, height])

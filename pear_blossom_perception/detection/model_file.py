@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from ..arrays import Array
 from ..errors import InputError, describe, naming
 from ..files import write_whole
+from ..networks.shape import Shape
 from .boxes import CLASSES
 from .known_answer import KnownAnswer
 
@@ -38,11 +39,14 @@ class ModelInfo(BaseModel):
 
     format_version: int = FORMAT_VERSION
     architecture: str
+    shape: Shape = Shape()
+    parameters: int | None = None
     classes: tuple[str, ...] = CLASSES
     scale: float = Field(gt=0, le=8)
     blossom_px: float = Field(gt=0, le=256)
-    sigma: float = Field(gt=0, le=10)
+    sigma: float | None = Field(gt=0, le=10)
     threshold: float = Field(gt=0, lt=1)
+    photo_threshold: float | None = Field(default=None, gt=0, lt=1)
     training: Training
     known_answer: KnownAnswer
 

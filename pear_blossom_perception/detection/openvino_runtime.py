@@ -1,5 +1,6 @@
 """Runs a model's ONNX graph on the CPU."""
 
+import math
 import os
 from functools import lru_cache
 
@@ -9,6 +10,17 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 import openvino
 
 from ..arrays import Array
+
+
+def convolution_flops(graph: bytes, shape: tuple[int, ...]) -> int:
+    """Two for each multiplication, on a picture of this shape."""
+    model = openvino.Core().read_model(graph)
+    model.reshape([1, *shape])
+    return sum(
+        2 * math.prod(node.get_input_shape(1)) * math.prod(list(node.get_output_shape(0))[2:])
+        for node in model.get_ops()
+        if node.get_type_name() in ("Convolution", "GroupConvolution")
+    )
 
 
 class OpenVinoRuntime:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO
 
 import cv2
 import numpy as np
@@ -11,9 +12,10 @@ from PIL import Image, UnidentifiedImageError
 
 from ..arrays import Array
 from ..errors import InputError, naming
-from ..files import write_whole
+from ..files import files_under, write_whole
 
 MAX_PIXELS = 120_000_000
+_ORIENTATION = 274  # its EXIF tag
 # Pictures that `detect` wrote are not counted again when their folder is.
 ANNOTATED_ENDING = ".annotated.jpg"
 # HEIC is listed so that such a photo is reported, not passed over.
@@ -24,32 +26,28 @@ def find_photos(paths: Iterable[Path]) -> list[Path]:
     """The given files, and the photos in the given folders and their subfolders, each once."""
     found: dict[Path, Path] = {}
     for path in paths:
-        photos = _photos_under(path) if path.is_dir() else [path]
+        photos = photos_under(path) if path.is_dir() else [path]
         if not photos:
             raise InputError(f"{path}: no photos in this folder")
         found.update((photo.resolve(), photo) for photo in photos)
     return list(found.values())
 
 
-def _photos_under(folder: Path) -> list[Path]:
-    return sorted(
+def photos_under(folder: Path) -> list[Path]:
+    return [
         path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in _ENDINGS
-        and not path.name.endswith(ANNOTATED_ENDING)
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+        for path in files_under(folder)
+        if path.suffix.lower() in _ENDINGS and not path.name.endswith(ANNOTATED_ENDING)
+    ]
 
 
-def decode_photo(content: bytes, upright: bool = True) -> Array:
-    """A picture file's pixels as 8-bit BGR, turned as its EXIF tag says if `upright`."""
+def _header(file: IO[bytes]) -> Image.Image:
+    """Pillow reads the size from the header, before any memory is spent on pixels."""
     too_large = InputError(f"the picture is over the limit of {MAX_PIXELS // 10**6} megapixels")
     try:
-        # Pillow reads the size from the header, before any memory is spent on pixels.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            header = Image.open(io.BytesIO(content))
+            header = Image.open(file)
     except Image.DecompressionBombError:
         raise too_large from None
     except (UnidentifiedImageError, OSError, ValueError):
@@ -58,6 +56,23 @@ def decode_photo(content: bytes, upright: bool = True) -> Array:
         raise too_large
     if Image.getmodebase(header.mode) == "L":
         raise InputError("the picture is grey, and flowers are found by their colour too")
+    return header
+
+
+def photo_size(path: Path) -> tuple[int, int]:
+    """The width and height of what `read_photo` gives."""
+    with naming(path), path.open("rb") as file:
+        header = _header(file)
+        if header.getexif().get(_ORIENTATION, 1) == 1:
+            return header.size
+    # Which formats are turned differs between Pillow and OpenCV, and between their versions.
+    height, width = read_photo(path).shape[:2]
+    return width, height
+
+
+def decode_photo(content: bytes, upright: bool = True) -> Array:
+    """A picture file's pixels as 8-bit BGR, turned as its EXIF tag says if `upright`."""
+    _header(io.BytesIO(content))
     flags = cv2.IMREAD_COLOR | (0 if upright else cv2.IMREAD_IGNORE_ORIENTATION)
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     if pixels is None:

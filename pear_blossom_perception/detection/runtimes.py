@@ -57,4 +57,5 @@ def _start(model: Model, name: RuntimeName) -> Runtime:
     from ..networks.catalogue import network_of
     from .torch_runtime import TorchRuntime
 
-    return TorchRuntime(network_of(model.info.architecture, model.weights), name.split("-")[1])
+    network = network_of(model.info.architecture, model.info.shape, model.weights)
+    return TorchRuntime(network, name.split("-")[1])

@@ -4,17 +4,23 @@ import numpy as np
 
 from ..arrays import Array, ranges
 
+_HARD_IOU = 0.45
 
-def soft_nms(boxes: Array, scores: Array, sigma: float, min_score: float) -> tuple[Array, Array]:
+
+def soft_nms(
+    boxes: Array, scores: Array, sigma: float | None, min_score: float
+) -> tuple[Array, Array]:
     """The indices of the boxes that end at or over `min_score`, best first, and their scores.
 
     The textbook takes the best box, multiplies every other score by exp(-IoU² / sigma), and
     repeats. A box that outscores all the undecided boxes that it overlaps already has its final
     score, so each round here settles all such boxes at once, with the same result.
+
+    With no `sigma` this is plain NMS, which drops a box that overlaps a better one by much.
     """
     final = scores.astype(np.float64)
-    first, second, iou = _overlaps(boxes)
-    decay = np.exp(-iou * iou / sigma)
+    first, second, iou = overlaps(boxes)
+    decay = np.exp(-iou * iou / sigma) if sigma else 1.0 * (iou <= _HARD_IOU)
     undecided = final >= min_score
     while len(first):
         live = np.flatnonzero(undecided[first] & undecided[second])
@@ -31,7 +37,7 @@ def soft_nms(boxes: Array, scores: Array, sigma: float, min_score: float) -> tup
     return kept, final[kept]
 
 
-def _overlaps(boxes: Array) -> tuple[Array, Array, Array]:
+def overlaps(boxes: Array) -> tuple[Array, Array, Array]:
     """Each overlapping pair, lower index first, and its IoU: a sweep along horizontal strips."""
     if len(boxes) == 0:
         return np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)

@@ -4,13 +4,14 @@ import torch
 from torch import nn
 
 from ..arrays import Array
+from ..networks.blocks import fused
 
 
 class TorchRuntime:
     def __init__(self, network: nn.Module, device: str) -> None:
         self.name = f"torch-{device}"
         self._device = device
-        self._network = network.to(device).eval()
+        self._network = fused(network).to(device)
 
     @torch.inference_mode()
     def __call__(self, picture: Array) -> Array:

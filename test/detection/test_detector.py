@@ -1,27 +1,27 @@
 import numpy as np
 import pytest
 
+from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.detection import maps
 from pear_blossom_perception.detection.boxes import BUD
 from pear_blossom_perception.detection.detector import Detector
 from pear_blossom_perception.detection.runtimes import open_runtime
 from pear_blossom_perception.errors import InputError
-from pear_blossom_perception.evaluation.labels import read_coco
 from pear_blossom_perception.evaluation.metrics import Matching
-from pear_blossom_perception.evaluation.scoring import match
+from pear_blossom_perception.evaluation.scoring import Scoring
 
 
 @pytest.fixture(scope="module")
 def validation(data):
-    return read_coco(data / "apple/val.json")
+    return read_labels(data / "apple/val.json")
 
 
 @pytest.fixture(scope="module")
 def int8_figures(detector, validation):
-    return match(detector, validation).figures(detector.threshold)
+    return Scoring(detector, validation).figures()
 
 
-def test_the_shipped_model_reaches_its_targets_on_apple(int8_figures):
+def test_one_pass_is_accurate_on_apple(int8_figures):
     assert int8_figures["mAP50"] >= 0.65
     assert int8_figures["count_error"] <= 0.12
 
@@ -31,7 +31,7 @@ def test_int8_is_as_accurate_as_torch(model, validation, int8_figures, runtime):
     if runtime == "torch-cuda" and not pytest.importorskip("torch").cuda.is_available():
         pytest.skip("no GPU")
     reference = Detector.of(model, open_runtime(model, runtime))
-    figures = match(reference, validation).figures(reference.threshold)
+    figures = Scoring(reference, validation).figures()
     assert int8_figures["mAP50"] == pytest.approx(figures["mAP50"], abs=0.02)
 
 

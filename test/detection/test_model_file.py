@@ -1,23 +1,48 @@
 import pickle
 import subprocess
 import sys
+import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import safetensors.numpy
 
+from pear_blossom_perception.detection.detector import Detector
 from pear_blossom_perception.detection.model_file import load_model
+from pear_blossom_perception.detection.photo_detector import detector_for_photos
 from pear_blossom_perception.detection.runtimes import open_runtime
 from pear_blossom_perception.errors import InputError
 
 
-def test_a_saved_model_opens_whole_and_is_small(model, tmp_path):
+def test_a_saved_model_opens_whole(model, tmp_path):
     model.save(path := tmp_path / "copy.safetensors")
     again = load_model(str(path))
     assert (again.info, again.graph) == (model.info, model.graph)
     np.testing.assert_equal(again.weights, model.weights)
+
+
+def test_a_shipped_model_is_small_and_passes_its_check_on_both_runtimes(model_name, tmp_path):
+    model = load_model(model_name)
+    model.save(path := tmp_path / "copy.safetensors")
     assert path.stat().st_size < 10e6
+    for runtime in ("openvino", "torch-cpu"):
+        assert open_runtime(model, runtime).name == runtime
+
+
+def test_a_file_without_the_optional_keys_opens_and_is_run_once_at_its_scale(model, tmp_path):
+    info = model.info.model_dump_json(exclude={"shape", "parameters", "photo_threshold"})
+    tensors = {name: value.astype(np.float32) for name, value in model.weights.items()}
+    tensors["onnx_int8"] = np.frombuffer(model.graph, np.uint8)
+    safetensors.numpy.save_file(tensors, path := tmp_path / "a.safetensors", {"pear_blossom": info})
+    stored = load_model(str(path))
+    runtime = open_runtime(stored, "torch-cpu")
+    assert detector_for_photos(stored, runtime, None, False) == Detector.of(model, runtime)
+
+
+def test_the_default_network_keeps_the_tensors_that_users_files_hold(model):
+    layout = sorted((name, value.shape) for name, value in model.weights.items())
+    assert zlib.crc32(repr(layout).encode()) == 1525864078
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from pear_blossom_perception.detection.soft_nms import soft_nms
 
 
 def textbook(boxes, scores, sigma, min_score):
-    """The paper's figure 8, with equation 3 as the decay."""
+    """The paper's figure 8, with equation 3 as the decay; or plain NMS."""
     scores, waiting, kept = scores.astype(float), np.arange(len(scores)), []
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(1)
     while len(waiting) and scores[best := waiting[scores[waiting].argmax()]] >= min_score:
@@ -14,9 +14,8 @@ def textbook(boxes, scores, sigma, min_score):
         low = np.maximum(boxes[best, :2], boxes[waiting, :2])
         high = np.minimum(boxes[best, 2:], boxes[waiting, 2:])
         shared = (high - low).clip(0).prod(1)
-        scores[waiting] *= np.exp(
-            -((shared / (areas[best] + areas[waiting] - shared)) ** 2) / sigma
-        )
+        iou = shared / (areas[best] + areas[waiting] - shared)
+        scores[waiting] *= np.exp(-(iou**2) / sigma) if sigma else iou <= 0.45
     return kept, scores[kept]
 
 
@@ -30,7 +29,7 @@ def test_it_equals_the_textbook_loop(seed):
     boxes, scores = np.hstack([centres - halves, centres + halves]), rng.random(count)
     if seed % 3 == 0:
         scores = scores.round(1)  # INT8 networks give many equal scores
-    sigma, min_score = rng.choice([0.1, 0.5, 2]), rng.choice([0.001, 0.05, 0.4])
+    sigma, min_score = rng.choice([0.1, 0.5, 2, None]), rng.choice([0.001, 0.05, 0.4])
 
     kept, final = soft_nms(boxes, scores, sigma, min_score)
     expected, expected_scores = textbook(boxes, scores, sigma, min_score)
