@@ -1,7 +1,6 @@
 """Random crops of labelled pictures, and batches of them."""
 
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -10,16 +9,15 @@ import torch
 
 from ..arrays import Array
 from ..detection import maps
-from .colour import vary_colour
+from .colour import vary_colour, whitened
 from .loss import Batch
 from .pool import Picture, Pool
 
 # Side and number of a batch's crops, in turn. Small crops hold more flowers for their pixels;
 # large ones show EMA and SoftPool the wide context that they meet in a frame.
 _BATCHES = ((192, 12), (192, 12), (192, 12), (320, 5))
-_ZOOM = (0.72, 1.35)
-_NEAR_A_FLOWER = 0.7
-_PASTED = 0.4
+_ZOOM = (0.75, 1.7)
+_PASTED, _MINGLED, _WHITENED, _SPLICED = 0.4, 0.2, 0.15, 0.08
 
 
 class Crop(NamedTuple):
@@ -30,36 +28,76 @@ class Crop(NamedTuple):
     wood: Array
 
 
-def batches(
-    pools: Sequence[Pool], shares: Sequence[float], seed: int, first_step: int
-) -> Iterator[Batch]:
-    """Endless batches. Each depends on the seed and its step alone, so a resumed run carries on."""
-    for step in count(first_step):
-        rng = np.random.default_rng([seed, step])
-        side, number = _BATCHES[step % len(_BATCHES)]
-        crops = [_sample(pools[i], side, rng) for i in rng.choice(len(pools), number, p=shares)]
-        rows = [
-            np.column_stack([np.full(len(crop.boxes), index), crop.classes, crop.boxes])
-            for index, crop in enumerate(crops)
-        ]
-        pixels = np.stack([vary_colour(crop.pixels, rng) for crop in crops])
-        yield Batch(
-            torch.from_numpy(pixels).permute(0, 3, 1, 2).float(),
-            torch.from_numpy(np.vstack(rows)).float(),
-            torch.from_numpy(np.stack([crop.judged for crop in crops])),
-            torch.from_numpy(np.stack([crop.wood for crop in crops])),
-        )
+def random_batch(
+    pools: Sequence[Pool], shares: Sequence[float], seed: Sequence[int], step: int
+) -> Batch:
+    """Depends on the seed and the step alone, so a resumed run carries on where it was.
+
+    The first pool holds the real photos.
+    """
+    rng = np.random.default_rng([*seed, step])
+    side, number = _BATCHES[step % len(_BATCHES)]
+    crops = [
+        _sample(pools[i], pools[0], side, rng) for i in rng.choice(len(pools), number, p=shares)
+    ]
+    rows = [
+        np.column_stack([np.full(len(crop.boxes), index), crop.classes, crop.boxes])
+        for index, crop in enumerate(crops)
+    ]
+    pixels = np.stack([vary_colour(crop.pixels, rng) for crop in crops])
+    return Batch(
+        torch.from_numpy(pixels).permute(0, 3, 1, 2),
+        torch.from_numpy(np.vstack(rows)).float(),
+        torch.from_numpy(np.stack([crop.judged for crop in crops])),
+        torch.from_numpy(np.stack([crop.wood for crop in crops])),
+    )
 
 
-def _sample(pool: Pool, side: int, rng: np.random.Generator) -> Crop:
+def _sample(pool: Pool, real: Pool, side: int, rng: np.random.Generator) -> Crop:
     picture = pool.draw(rng)
     crop = random_crop(picture, pool.scale, side, rng)
-    if picture.pixels.shape[2] == 3:
-        return crop
-    if rng.random() < _PASTED:
+    if crop.pixels.shape[2] == 4 and rng.random() < _PASTED:
         # From the same photo, so that the light does not give the pasted flowers away.
         crop = _pasted(random_crop(picture, pool.scale, side, rng), crop)
-    return crop._replace(pixels=cv2.cvtColor(crop.pixels, cv2.COLOR_BGRA2BGR))
+    elif pool is not real and not pool.off_scale and rng.random() < _MINGLED:
+        # Real flowers among drawn ones keep the network from treating the two apart.
+        front = random_crop(real.draw(rng), 1.2 * real.scale, side, rng, near_a_flower=1)
+        if front.pixels.shape[2] == 4:
+            back = crop._replace(pixels=cv2.cvtColor(crop.pixels, cv2.COLOR_BGR2BGRA))
+            crop = _pasted(front._replace(pixels=whitened(front.pixels, rng)), back)
+    if rng.random() < _WHITENED:
+        crop = crop._replace(pixels=whitened(crop.pixels, rng))
+    crop = crop._replace(pixels=_colour_only(crop))
+    if rng.random() < _SPLICED:
+        crop = _spliced(crop, random_crop(pool.draw(rng), pool.scale, side, rng), rng)
+    if pool.off_scale:
+        everywhere = np.ones_like(crop.judged)
+        return Crop(crop.pixels, crop.boxes[:0], crop.classes[:0], everywhere, -everywhere)
+    return crop
+
+
+def _colour_only(crop: Crop) -> Array:
+    return cv2.cvtColor(crop.pixels, cv2.COLOR_BGRA2BGR)
+
+
+def _spliced(upper: Crop, lower: Crop, rng: np.random.Generator) -> Crop:
+    """The top of one crop over the bottom of another. A flower on the seam is unclear."""
+    cell = int(len(upper.judged) * rng.uniform(0.3, 0.7))
+    seam = cell * maps.STRIDE
+    boxes, classes = (
+        np.vstack([upper.boxes, lower.boxes]),
+        np.hstack([upper.classes, lower.classes]),
+    )
+    kept = np.hstack([upper.boxes[:, 3] <= seam, lower.boxes[:, 1] >= seam])
+    cut = (boxes[:, 1] < seam) & (boxes[:, 3] > seam)
+    judged = np.vstack([upper.judged[:cell], lower.judged[cell:]])
+    return Crop(
+        np.vstack([upper.pixels[:seam], _colour_only(lower)[seam:]]),
+        boxes[kept],
+        classes[kept],
+        judged * _judged_map(boxes[cut], len(upper.pixels)),
+        np.vstack([upper.wood[:cell], lower.wood[cell:]]),
+    )
 
 
 def _pasted(front: Crop, back: Crop) -> Crop:
@@ -75,7 +113,9 @@ def _pasted(front: Crop, back: Crop) -> Crop:
     return Crop(pixels, boxes, np.hstack([front.classes, back.classes[kept]]), judged, back.wood)
 
 
-def random_crop(picture: Picture, scale: float, side: int, rng: np.random.Generator) -> Crop:
+def random_crop(
+    picture: Picture, scale: float, side: int, rng: np.random.Generator, near_a_flower: float = 0.7
+) -> Crop:
     labels = picture.labels
     zoom = scale * np.exp(rng.uniform(*np.log(_ZOOM)))
     angle = rng.normal(0, 0.12) + (np.pi / 2 * rng.integers(4) if rng.random() < 0.5 else 0)
@@ -84,7 +124,7 @@ def random_crop(picture: Picture, scale: float, side: int, rng: np.random.Genera
     size = np.array(picture.pixels.shape[1::-1]) / picture.stored_scale
     reach = side / zoom / 2
     centre = rng.uniform(0, size)
-    if len(labels.boxes) and rng.random() < _NEAR_A_FLOWER:
+    if len(labels.boxes) and rng.random() < near_a_flower:
         centre = rng.choice(labels.boxes)[:2] + rng.uniform(-0.8, 0.8, 2) * reach
     margin = np.minimum(0.8 * reach, size / 2)
     shift = side / 2 - linear @ np.clip(centre, margin, size - margin)

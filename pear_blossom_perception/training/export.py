@@ -1,6 +1,5 @@
 """Networks as ONNX graphs, in FP32 and INT8."""
 
-import copy
 import io
 import logging
 import os
@@ -18,6 +17,7 @@ from torch import Tensor, nn
 
 from ..arrays import Array
 from ..detection import maps
+from ..networks.blocks import fused
 
 
 class _FromBytes(nn.Module):
@@ -47,7 +47,7 @@ def to_onnx(network: nn.Module) -> bytes:
         # The tracing exporter is deprecated, but it is the one that JetPack 6's torch has.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            _FromBytes(copy.deepcopy(network).cpu()).eval(),
+            _FromBytes(fused(network).cpu()).eval(),
             (example,),
             graph,  # type: ignore[arg-type]
             input_names=["picture"],

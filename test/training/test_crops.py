@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 import torch
 
+from pear_blossom_perception.datasets.labels import Labels
+from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.detection import maps
-from pear_blossom_perception.evaluation.labels import Labels
-from pear_blossom_perception.training.crops import batches, random_crop
+from pear_blossom_perception.detection.photos import write_photo
+from pear_blossom_perception.training.crops import random_batch, random_crop
+from pear_blossom_perception.training.feed import BLOSSOM_PX, Feed
 from pear_blossom_perception.training.loss import loss
-from pear_blossom_perception.training.pool import Pool
+from pear_blossom_perception.training.pool import Picture, Pool
 
 
 def dots_on_a_wire(scale):
@@ -19,7 +24,9 @@ def dots_on_a_wire(scale):
     pixels[430 - radius // 2 : 430 + radius // 2] = 0, 255, 0, 0
     boxes = np.hstack([centres - radius, centres + radius + 1]).astype(float)
     wood = [np.array([[0.0, 430], [1200, 430]])]
-    return Pool([(pixels, Labels(boxes, np.zeros(12, int), np.empty((0, 4)), wood))], scale)
+    return Pool.of(
+        [Picture(pixels, Labels(boxes, np.zeros(12, int), np.empty((0, 4)), wood))], scale
+    )
 
 
 @pytest.mark.parametrize("scale", [0.3, 0.7])
@@ -37,15 +44,53 @@ def test_labels_move_with_the_pixels(scale):
     assert checked > 20
 
 
-def test_a_resumed_run_gets_the_batches_that_the_first_would_have():
-    pools = [dots_on_a_wire(0.7)]
-    from_the_start = batches(pools, [1], 5, 0)
+def test_after_pasting_splicing_and_recolouring_each_box_is_still_on_a_flower():
+    pools, checked = [dots_on_a_wire(0.7)], 0
+    for step in range(30):
+        batch = random_batch(pools, [1], [0], step)
+        for crop, _, left, top, right, bottom in batch.boxes.int().tolist():
+            red = batch.pixels[crop, 2]
+            assert red[(top + bottom) // 2, (left + right) // 2] > red.min() + 60
+            checked += 1
+    assert checked > 300
+
+
+def test_an_off_scale_pool_has_no_flowers_to_find():
+    batch = random_batch([dots_on_a_wire(0.7).off_scale_by(0.2)], [1], [0], 0)
+    assert (len(batch.boxes), batch.judged.min()) == (0, 1)
+
+
+def test_photos_of_the_rarer_class_are_drawn_more_often():
+    def picture(kind):
+        labels = Labels(np.ones((9, 4)), np.full(9, kind), np.empty((0, 4)), None)
+        return Picture(np.empty(0), labels)
+
+    pool, rng = Pool([picture(1), *[picture(0)] * 9], 1), np.random.default_rng(0)
+    assert 0.18 < np.mean([pool.draw(rng).labels.classes[0] for _ in range(1000)]) < 0.3
+
+
+def test_a_close_up_among_far_photos_is_brought_to_the_same_size(coco_file):
+    (far,) = read_labels(coco_file)
+    part = far.read()[400:700, 480:780]
+    write_photo(path := coco_file.with_name("near.png"), cv2.resize(part, None, fx=5, fy=5))
+    boxes = far.labels.boxes - [480, 400, 480, 400]
+    inside = ((boxes > 0) & (boxes < 300)).all(1)
+    labels = Labels(boxes[inside], far.labels.classes[inside], np.empty((0, 4)), None)
+    near = replace(far, path=path, labels=labels.scaled(5))
+    feed = Feed([far, far, near], 0, 0, [0])
+    boxes = torch.vstack([feed[step].boxes for step in range(8)])
+    assert (boxes[:, 4:] - boxes[:, 2:4]).max() < 3.5 * BLOSSOM_PX
+
+
+def test_a_resumed_run_gets_the_batches_that_the_first_would_have(coco_file):
+    feed = Feed(read_labels(coco_file), 0, 0, [5])
+    from_the_start = feed.batches(0, for_a_gpu=True)
     third = [next(from_the_start) for _ in range(3)][-1]
-    torch.testing.assert_close(next(batches(pools, [1], 5, 2)), third)
+    torch.testing.assert_close(next(feed.batches(2, for_a_gpu=False)), third)
 
 
 def test_maps_that_minimise_the_loss_decode_to_the_labels():
-    batch = next(batches([dots_on_a_wire(0.7)], [1], 1, 0))
+    batch = random_batch([dots_on_a_wire(0.7)], [1], [1], 0)
     priors = torch.tensor([-5.0, -5, 0, 0, 1.5, 1.5, -3]).view(1, -1, 1, 1)
     output = priors.repeat(len(batch.pixels), 1, *batch.wood.shape[1:]).requires_grad_()
     optimiser = torch.optim.Adam([output], 0.1)
