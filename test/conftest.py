@@ -40,6 +40,11 @@ def orchard_photo(data):
     return read_photo(data / "apple/images/20190426_35_1.jpg")
 
 
+@pytest.fixture(params=["yolov7e-lite", "yolov7e", "yolov5s-shuffle-ghost"])
+def model_name(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def model():
     return load_model()

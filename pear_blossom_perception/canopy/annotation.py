@@ -29,14 +29,16 @@ def annotate(frame: Array, sighting: Sighting, branches: Branches) -> Array:
         if blossoms + buds:
             line = branches.lines[number]
             tip = line[0] if line[0, 1] < line[-1, 1] else line[-1]
-            _tag(picture, f"{number}: {blossoms}+{buds}", tip, 0.5 * size, colours[number])
+            draw_tag(picture, f"{number}: {blossoms}+{buds}", tip, 0.5 * size, colours[number])
     for row, (kind, name) in enumerate(((BLOSSOM, "blossoms"), (BUD, "buds")), 1):
         place = np.array([12, 36 * row]) * size
-        _tag(picture, f"{flowers.count(kind)} {name}", place, 0.8 * size, _COLOURS[kind])
+        draw_tag(picture, f"{flowers.count(kind)} {name}", place, 0.8 * size, _COLOURS[kind])
     return picture
 
 
-def _tag(picture: Array, text: str, place: Array, size: float, colour: tuple[float, ...]) -> None:
+def draw_tag(
+    picture: Array, text: str, place: Array, size: float, colour: tuple[float, ...]
+) -> None:
     font, pen = cv2.FONT_HERSHEY_SIMPLEX, max(1, round(2 * size))
     (width, height), below = cv2.getTextSize(text, font, size, pen)
     x, y = int(min(place[0], picture.shape[1] - width)), int(max(place[1], height))

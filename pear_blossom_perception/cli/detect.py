@@ -1,6 +1,7 @@
 """`pear-blossom detect`."""
 
 import json
+import logging
 import os
 from argparse import Namespace
 from collections import Counter
@@ -11,6 +12,7 @@ import numpy as np
 
 from ..canopy.annotation import annotate
 from ..canopy.branches import UNASSIGNED, Branches, find_branches
+from ..datasets.prelabels import Prelabels
 from ..detection.boxes import CLASSES
 from ..detection.detector import Sighting
 from ..detection.photos import ANNOTATED_ENDING, find_photos, read_photo, write_photo
@@ -29,14 +31,19 @@ def run(options: Namespace) -> int:
         raise InputError(
             f"{options.coco} exists and is not a list of detections; name another file"
         )
-    detector = load_detector(options)
+    detector, *_ = load_detector(options)
+    prelabels = options.labels and Prelabels(options.labels)
     min_score = detector.threshold if options.min_score is None else options.min_score
     records, totals, done = [], np.zeros(len(CLASSES), int), 0
-    for photo, picture_name in zip(photos, _picture_names(photos), strict=True):
+    names = _short_names(photos)
+    for photo, name, picture_name in zip(photos, names, _picture_names(names), strict=True):
         try:
             pixels = read_photo(photo)
             with naming(photo):
                 sighting = detector.detect(pixels, max(min_score, _LOWEST_SCORE))
+                size = pixels.shape[1], pixels.shape[0]
+                if prelabels and not prelabels.add(photo, name, size, sighting.flowers):
+                    logging.warning("%s: kept the labels that it has already", photo)
         except InputError as error:
             fail(str(error))
             continue
@@ -51,6 +58,8 @@ def run(options: Namespace) -> int:
         print(f"total of {done} photos: {_words(totals)}")
     if options.coco and done:
         write_whole(options.coco, json.dumps(records).encode())
+    if prelabels and done:
+        prelabels.pack()
     return int(done < len(photos))
 
 
@@ -61,11 +70,14 @@ def _holds_detections(path: Path) -> bool:
         return file.read(1) in (b"[", b"")
 
 
-def _picture_names(photos: list[Path]) -> list[str]:
+def _short_names(photos: list[Path]) -> list[Path]:
     """Keeps the photos' folders below the one that they share, so that no two names clash."""
     paths = [Path(os.path.normpath(photo.absolute())) for photo in photos]
     shared = os.path.commonpath([path.parent for path in paths])
-    names = [path.relative_to(shared) for path in paths]
+    return [path.relative_to(shared) for path in paths]
+
+
+def _picture_names(names: list[Path]) -> list[str]:
     stems = [name.parent / name.stem for name in names]
     uses = Counter(stems)
     return [

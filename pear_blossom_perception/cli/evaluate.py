@@ -1,15 +1,56 @@
 """`pear-blossom evaluate`."""
 
+import importlib.util
 import json
+import logging
 from argparse import Namespace
+from pathlib import Path
+from statistics import median
 
-from ..evaluation.labels import read_coco
-from ..evaluation.scoring import match
+from ..datasets.class_names import ClassNames
+from ..datasets.reading import read_labels
+from ..datasets.tags import tagged
+from ..detection.model_file import Model
+from ..errors import InputError
+from ..evaluation.cost import cost
+from ..evaluation.scoring import Scoring
+from ..files import write_whole
 from .loading import load_detector
 
 
 def run(options: Namespace) -> int:
-    photos = read_coco(options.labels)
-    detector = load_detector(options)
-    print(json.dumps(match(detector, photos).figures(detector.threshold), indent=2))
+    if options.out and options.out.exists() and any(options.out.iterdir()):
+        raise InputError(f"{options.out}: --out takes a new or empty folder")
+    photos = read_labels(options.labels, ClassNames(options.classes))
+    if own := [photo for photo in photos if photo.part == "val"]:
+        logging.warning("scoring the %d photos of its validation part", len(own))
+        photos = own
+    if options.tags:
+        photos = tagged(photos, options.tags)
+    detector, model, runtime = load_detector(options)
+    scoring = Scoring(detector, photos)
+    figures = {
+        **scoring.figures(),
+        "photos": len(photos),
+        **cost(model, runtime),
+        "ms_per_photo": round(1000 * median(scoring.seconds), 1),
+        "runtime": runtime.name,
+        "by_tag": scoring.by_tag(),
+    }
+    text = json.dumps(figures, indent=2)
+    print(text)
+    if options.out:
+        write_whole(options.out / "figures.json", text.encode())
+        _draw(scoring, model, options.out)
     return 0
+
+
+def _draw(scoring: Scoring, model: Model, folder: Path) -> None:
+    from ..evaluation import pictures
+
+    pictures.draw_curves(scoring.matching, folder / "precision_recall.png")
+    pictures.draw_worst(scoring, folder / "worst")
+    if model.weights and importlib.util.find_spec("torch"):
+        pictures.draw_grad_cams(scoring, model, folder / "grad_cam")
+    else:
+        logging.warning("no Grad-CAM: that needs a .safetensors model, and the [train] extra")

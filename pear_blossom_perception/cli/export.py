@@ -18,7 +18,8 @@ def run(options: Namespace) -> int:
         from ..networks.catalogue import network_of
         from ..training.export import to_onnx
 
-        model = replace(model, graph=to_onnx(network_of(model.info.architecture, model.weights)))
+        network = network_of(model.info.architecture, model.info.shape, model.weights)
+        model = replace(model, graph=to_onnx(network))
     open_runtime(model, "openvino")
     model.save_onnx(options.out)
     print(f"Wrote {options.out}")

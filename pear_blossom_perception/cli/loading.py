@@ -1,16 +1,15 @@
-"""The detector that `--model`, `--runtime` and `--blossom-px` ask for."""
+"""The detector that the options of `detect` and `evaluate` ask for."""
 
 from argparse import Namespace
-from dataclasses import replace
 
 from ..detection.detector import Detector
-from ..detection.model_file import load_model
-from ..detection.runtimes import open_runtime
+from ..detection.model_file import Model, load_model
+from ..detection.photo_detector import PhotoDetector, detector_for_photos
+from ..detection.runtimes import Runtime, open_runtime
 
 
-def load_detector(options: Namespace) -> Detector:
+def load_detector(options: Namespace) -> tuple[Detector | PhotoDetector, Model, Runtime]:
     model = load_model(options.model)
-    detector = Detector.of(model, open_runtime(model, options.runtime))
-    if options.blossom_px:
-        return replace(detector, scale=model.info.blossom_px / options.blossom_px)
-    return detector
+    runtime = open_runtime(model, options.runtime)
+    detector = detector_for_photos(model, runtime, options.blossom_px, options.single_pass)
+    return detector, model, runtime

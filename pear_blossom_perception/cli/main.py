@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import logging
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -32,7 +33,22 @@ def parser() -> argparse.ArgumentParser:
                 "--blossom-px",
                 type=_number(8, 2000),
                 metavar="N",
-                help="how wide a blossom is in these photos (as in the model's training photos)",
+                help="how wide a blossom is in these photos (found in each photo)",
+            )
+            add(
+                "--single-pass",
+                action="store_true",
+                help="look once, as the node does, at --blossom-px or the model's own scale",
+            )
+        if name in ("train", "evaluate"):
+            add("labels", type=Path, metavar="LABELS", help="a COCO, YOLO or VOC file or folder")
+            add(
+                "--class",
+                dest="classes",
+                action="append",
+                default=[],
+                metavar="NAME=AS",
+                help="read a class as blossom, bud, unclear or background; repeat for each",
             )
         return add
 
@@ -46,26 +62,30 @@ def parser() -> argparse.ArgumentParser:
         help="the lowest score that --coco lists, down to 0.001; counts stay the same",
     )
     add("--out", type=Path, metavar="DIR", help="write annotated pictures to this folder")
+    add("--labels", type=Path, metavar="DIR", help="write labels for LabelImg and CVAT here")
 
-    add = command("train", "Fine-tune a model on COCO labels, mixed with simulated pear.")
-    add("labels", type=Path, metavar="LABELS.json", help="with the classes blossom and bud")
+    add = command("train", "Fine-tune a model on labelled photos, mixed with simulated pear.")
     add("--out", type=Path, required=True, metavar="DIR", help="for the checkpoint and the model")
-    add("--val", type=Path, metavar="LABELS.json", help="other photos, to choose thresholds on")
+    add("--val", type=Path, metavar="LABELS", help="to choose thresholds on (a part of LABELS)")
     add("--minutes", type=_number(0.01, 1e5), default=30.0, help="the time budget (%(default)g)")
     add("--resume", action="store_true", help="carry on from the checkpoint in DIR")
     add("--from-scratch", action="store_true", help="start from random weights")
+    add("--width", type=_number(0.05, 2), help="of yolov7e; 1 is the paper's (as in --model)")
+    for switch, part in (("ema", "EMA"), ("softpool", "SPPCSPCS"), ("soft-nms", "Soft-NMS")):
+        add(f"--{switch}", action=argparse.BooleanOptionalAction, help=f"{part} (as in --model)")
     add(
         "--simulated-share",
         type=_number(0, 0.9),
-        default=0.3,
+        default=0.35,
         metavar="S",
         help="the share of crops that are simulated pear (%(default)g)",
     )
     add("--seed", type=int, default=0, help="for weights and crops (%(default)s)")
     add("--credit", metavar="TEXT", help="the data's source and licence, to keep in the model")
 
-    add = command("evaluate", "Score a model on COCO labels, and print the figures as JSON.")
-    add("labels", type=Path, metavar="LABELS.json", help="with the classes blossom and bud")
+    add = command("evaluate", "Score a model on labelled photos, and print the figures as JSON.")
+    add("--tags", type=Path, metavar="TAGS.csv", help="photos' names, then a column for each tag")
+    add("--out", type=Path, metavar="DIR", help="draw P-R curves, the worst photos and Grad-CAM")
 
     add = command("export", "Write a model as an ONNX file, which --model also takes.")
     add("--out", type=Path, required=True, metavar="OUT.onnx", help="a new file")
@@ -75,6 +95,7 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
+    logging.basicConfig(format="pear-blossom: %(message)s")
     from ..errors import InputError
 
     try:

@@ -10,14 +10,20 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from ..arrays import Array
+from ..datasets.labels import Labels
 from ..detection.boxes import CLASSES, Detections
-from .labels import Labels
 
 
 class Matching:
-    """Detections matched to labels at IoU 0.5, photo by photo, with no cap on their number."""
+    """Detections matched to labels at IoU 0.5, photo by photo, with no cap on their number.
 
-    def __init__(self, labels: Sequence[Labels], detections: Sequence[Detections]) -> None:
+    `strict` also matches up to IoU 0.95, for mAP50-95. `curves` has each class's precision at 101
+    recalls; a class with no labels has none, and is left out of the means.
+    """
+
+    def __init__(
+        self, labels: Sequence[Labels], detections: Sequence[Detections], strict: bool = False
+    ) -> None:
         truth, found = [], []
         for photo, (known, seen) in enumerate(zip(labels, detections, strict=True)):
             for box, kind in zip(known.boxes, known.classes, strict=True):
@@ -28,45 +34,81 @@ class Matching:
                 found.append(_record(photo, box, kind, score=score))
         with contextlib.redirect_stdout(io.StringIO()):
             run = COCOeval(_indexed(truth, len(labels)), _indexed(found, len(labels)), "bbox")
-            run.params.iouThrs = np.array([0.5])
+            run.params.iouThrs = run.params.iouThrs[: None if strict else 1]
             run.params.maxDets = [len(found) + 1]
             run.params.areaRng, run.params.areaRngLbl = [[0, np.inf]], ["all"]
             run.evaluate()
             run.accumulate()
-        precision = np.asarray(run.eval["precision"])[0, :, :, 0, 0].mean(0)
-        # A class with no labels has no AP, and is left out of the mean.
-        self._ap = {name: ap for name, ap in zip(CLASSES, precision, strict=True) if ap >= 0}
-        self.mean_ap = float(np.mean(list(self._ap.values())))
+        precision = np.asarray(run.eval["precision"])[..., 0, 0]
+        labelled = np.flatnonzero(precision[0, 0] >= 0)
+        self.curves = {CLASSES[kind]: precision[0, :, kind] for kind in labelled}
+        self.mean_ap = _share(precision[0][:, labelled].sum(), precision[0][:, labelled].size)
+        self._strict = precision[..., labelled] if strict else None
         self._wanted = np.array([len(known.boxes) for known in labels])
         judged = [
-            (result["image_id"], score, match > 0)
+            (result["image_id"], score, match > 0, *found[number - 1]["bbox"], match)
             for result in filter(None, run.evalImgs)
-            for score, match, unclear in zip(
-                result["dtScores"], result["dtMatches"][0], result["dtIgnore"][0], strict=True
+            for number, score, match, unclear in zip(
+                result["dtIds"],
+                result["dtScores"],
+                result["dtMatches"][0],
+                result["dtIgnore"][0],
+                strict=True,
             )
             if not unclear
         ]
-        self._photos, self._scores, self._right = np.reshape(judged, (-1, 3)).T
+        table = np.reshape(judged, (-1, 8))
+        self._photos, self._scores, self._right = table[:, 0].astype(int), *table.T[1:3]
+        self._boxes, self._matches = table[:, 3:7], table[:, 7]
+        self._labels = np.reshape(
+            [
+                (number, label["image_id"], *label["bbox"])
+                for number, label in enumerate(truth, 1)
+                if not label["iscrowd"]
+            ],
+            (-1, 6),
+        )
 
     def _miscounts(self, threshold: float) -> Array:
-        photos = self._photos[self._scores >= threshold].astype(int)
+        photos = self._photos[self._scores >= threshold]
         return np.bincount(photos, minlength=len(self._wanted)) - self._wanted
 
     def count_error(self, threshold: float) -> float:
         """The sum of each photo's absolute error in flowers, over the labelled total."""
-        return float(np.abs(self._miscounts(threshold)).sum() / self._wanted.sum())
+        return _share(np.abs(self._miscounts(threshold)).sum(), self._wanted.sum())
 
-    def figures(self, threshold: float) -> dict[str, float]:
-        right = self._right[self._scores >= threshold]
-        figures = {
-            "mAP50": self.mean_ap,
-            **{f"AP50_{name}": value for name, value in self._ap.items()},
-            "precision": right.sum() / max(len(right), 1),
-            "recall": right.sum() / self._wanted.sum(),
-            "count_error": self.count_error(threshold),
-            "count_bias": self._miscounts(threshold).sum() / self._wanted.sum(),
+    def verdicts(self, photo: int, threshold: float) -> dict[str, Array]:
+        """One photo's right, false and missed flowers, as x, y, width and height."""
+        counted = (self._photos == photo) & (self._scores >= threshold)
+        labels = self._labels[self._labels[:, 1] == photo]
+        return {
+            "right": self._boxes[counted & (self._right > 0)],
+            "false": self._boxes[counted & (self._right == 0)],
+            "missed": labels[~np.isin(labels[:, 0], self._matches[counted]), 2:],
         }
-        return {name: round(float(value), 3) for name, value in figures.items()}
+
+    def figures(self, threshold: float) -> dict[str, float | None]:
+        """A figure that would divide by zero is None."""
+        right, wanted = self._right[self._scores >= threshold], self._wanted.sum()
+        figures = {"mAP50": self.mean_ap}
+        if self._strict is not None:
+            figures["mAP50-95"] = _share(self._strict.sum(), self._strict.size)
+        figures |= {
+            **{f"AP50_{name}": curve.mean() for name, curve in self.curves.items()},
+            "precision": right.sum() / max(len(right), 1),
+            "recall": _share(right.sum(), wanted),
+            "F1": _share(2 * right.sum(), len(right) + wanted),
+            "count_error": self.count_error(threshold),
+            "count_bias": _share(self._miscounts(threshold).sum(), wanted),
+        }
+        return {
+            name: None if np.isnan(value) else round(float(value), 3)
+            for name, value in figures.items()
+        }
+
+
+def _share(part: float, whole: float) -> float:
+    return float(part / whole) if whole else np.nan
 
 
 def _record(photo: int, box: Array, kind: int, **more: float) -> dict[str, Any]:

@@ -1,40 +1,63 @@
-"""Runs a detector over labelled photos, to score it or to choose its thresholds."""
+"""Runs a detector over labelled photos, and scores it."""
 
+import time
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
+from ..datasets.labels import LabelledPhoto
+from ..detection import maps
 from ..detection.detector import Detector
-from .labels import LabelledPhoto
+from ..detection.photo_detector import PhotoDetector
+from ..errors import naming
 from .metrics import Matching
 
-_MIN_SCORE = 0.02
-_SIGMAS = (0.1, 0.2, 0.35, 0.5)
-_THRESHOLDS = np.arange(10, 76) / 100
-_SMOOTHING = 7
-_MAP_ALLOWANCE = 0.005
+MIN_SCORE = 0.02
 
 
-def match(detector: Detector, photos: Sequence[LabelledPhoto]) -> Matching:
-    found = [detector.detect(photo.read(), _MIN_SCORE).detections for photo in photos]
-    return Matching([photo.labels for photo in photos], found)
+class Scoring:
+    """`scales` has the scale that each photo was looked at, and `seconds` the time that took."""
 
+    def __init__(self, detector: Detector | PhotoDetector, photos: Sequence[LabelledPhoto]) -> None:
+        self.photos, self.threshold = photos, detector.threshold
+        self._found, self.scales, self.seconds = [], [], []
+        for photo in tqdm(photos, "detecting", delay=5):
+            pixels, started = photo.read(), time.perf_counter()
+            with naming(photo.path):
+                sighting = detector.detect(pixels, MIN_SCORE)
+            self.seconds.append(time.perf_counter() - started)
+            self._found.append(sighting.detections)
+            self.scales.append(maps.STRIDE / sighting.cell_px)
+        self.matching = self._match(range(len(photos)))
 
-def tune(detector: Detector, photos: Sequence[LabelledPhoto]) -> Detector:
-    """The detector with the Soft-NMS sigma and the counting threshold that count best.
+    def _match(self, chosen: Sequence[int]) -> Matching:
+        labels = [self.photos[index].labels for index in chosen]
+        return Matching(labels, [self._found[index] for index in chosen], strict=True)
 
-    A few photos give a ragged curve, so each threshold is judged together with its neighbours.
-    Misses and false boxes cancel in a count, so a sigma that costs mAP50 is not considered.
-    """
-    matchings = {sigma: match(replace(detector, sigma=sigma), photos) for sigma in _SIGMAS}
-    best = max(matching.mean_ap for matching in matchings.values())
-    choices = []
-    for sigma, matching in matchings.items():
-        if matching.mean_ap < best - _MAP_ALLOWANCE:
-            continue
-        errors = [matching.count_error(threshold) for threshold in _THRESHOLDS]
-        smooth = np.convolve(errors, np.ones(_SMOOTHING), "valid")
-        choices.append((smooth.min(), sigma, _THRESHOLDS[smooth.argmin() + _SMOOTHING // 2]))
-    _, sigma, threshold = min(choices)
-    return replace(detector, sigma=sigma, threshold=float(threshold))
+    def figures(self) -> dict[str, Any]:
+        return self.matching.figures(self.threshold)
+
+    def by_tag(self) -> dict[str, dict[str, Any]]:
+        """For each tag and each of its values, the number of photos and their figures."""
+        groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for index, photo in enumerate(self.photos):
+            for tag, value in photo.tags.items():
+                groups[tag][value].append(index)
+        return {
+            tag: {
+                value: {"photos": len(chosen), **self._match(chosen).figures(self.threshold)}
+                for value, chosen in sorted(values.items())
+            }
+            for tag, values in sorted(groups.items())
+        }
+
+    def worst(self, number: int) -> list[int]:
+        """The photos with the lowest F1, counted so that a photo of few flowers weighs less."""
+        shares = []
+        for index in range(len(self.photos)):
+            right, false, missed = map(len, self.matching.verdicts(index, self.threshold).values())
+            shares.append((false + missed) / (2 * right + false + missed + 10))
+        return np.argsort(shares)[::-1][:number].tolist()

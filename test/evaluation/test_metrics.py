@@ -1,7 +1,7 @@
 import numpy as np
 
+from pear_blossom_perception.datasets.labels import Labels
 from pear_blossom_perception.detection.boxes import Detections
-from pear_blossom_perception.evaluation.labels import Labels
 from pear_blossom_perception.evaluation.metrics import Matching
 
 
@@ -27,3 +27,12 @@ def test_no_detections_score_zero():
         0.5
     )
     assert (figures["mAP50"], figures["count_error"]) == (0, 1)
+
+
+def test_verdicts_and_the_stricter_map():
+    labels = [Labels(boxes(0, 20), np.zeros(2, int), boxes(100), None)]
+    matching = Matching(labels, [blossoms(1, 100, 60)], strict=True)
+    lefts = {name: found[:, 0].tolist() for name, found in matching.verdicts(0, 0.5).items()}
+    assert lefts == {"right": [1], "false": [60], "missed": [20]}
+    # An IoU of 0.82 passes seven of the ten thresholds.
+    assert matching.figures(0.5)["mAP50-95"] == round(0.7 * 51 / 101, 3)
