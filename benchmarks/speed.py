@@ -16,7 +16,7 @@ from pear_blossom_perception.detection.openvino_runtime import openvino
 from pear_blossom_perception.detection.photos import read_photo
 from pear_blossom_perception.detection.runtimes import open_runtime
 from pear_blossom_perception.simulation.camera import RowCamera
-from pear_blossom_perception.simulation.row import RowSettings
+from pear_blossom_perception.simulation.settings import RowSettings
 
 
 def medians_ms(*jobs, rounds=10, repeats=10):

@@ -11,7 +11,7 @@ from pear_blossom_perception.detection.photos import read_photo, write_photo
 from pear_blossom_perception.detection.runtimes import open_runtime
 from pear_blossom_perception.nodes.isolation import isolated_environment
 from pear_blossom_perception.simulation.camera import RowCamera
-from pear_blossom_perception.simulation.row import RowSettings
+from pear_blossom_perception.simulation.settings import RowSettings
 
 os.environ.update(isolated_environment())
 

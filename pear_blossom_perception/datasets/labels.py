@@ -1,7 +1,7 @@
 """Labelled photos."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,13 +22,16 @@ class Labels:
     """What is in one picture. Boxes are (N, 4) left, top, right and bottom in pixels.
 
     A detection in an `unclear` box is neither rewarded nor punished. `wood` holds the centre lines
-    of trunks and limbs, or is None where nobody traced them.
+    of trunks and limbs, or is None where nobody traced them. `branches` has a number for each
+    flower's branch, negative if it has none. The simulator also gives flowers lasting `ids`.
     """
 
     boxes: Array
     classes: Array
     unclear: Array
     wood: list[Array] | None
+    branches: Array | None = None
+    ids: Array | None = None
 
     @classmethod
     def of(cls, boxes: Sequence[Box], wood: list[Array] | None = None) -> "Labels":
@@ -47,7 +50,7 @@ class Labels:
 
     def scaled(self, factor: float) -> "Labels":
         wood = self.wood and [factor * line for line in self.wood]
-        return Labels(factor * self.boxes, self.classes, factor * self.unclear, wood)
+        return replace(self, boxes=factor * self.boxes, unclear=factor * self.unclear, wood=wood)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from ..bags.images import image_to_bgr
 from ..errors import InputError
 from ..evaluation.report import DriveRecord, write_report
 from ..simulation.camera import RowCamera
-from ..simulation.row import RowSettings, grow_tree
+from ..simulation.row import grow_tree
+from ..simulation.settings import RowSettings
 from ..thinning.drive import RAD_S_PER_RPM
 from ..thinning.settings import ControllerSettings
 from .messages import image_message, row_load_of

@@ -11,8 +11,10 @@ from ..canopy.lens import Lens
 from ..datasets.labels import Labels
 from .backdrop import Backdrop
 from .canvas import Canvas, Sprite, clearness
+from .forms import Limb, supports
 from .look import Look
-from .row import Limb, RowSettings, grow_tree
+from .row import flower_id, grow_tree
+from .settings import RowSettings
 from .spurs import REACH_M, draw_spur
 from .wood import draw_limb
 
@@ -34,11 +36,16 @@ class Rig:
 
 @dataclass(frozen=True)
 class _Part:
-    """A limb, or a spur's sprite: flat at the spur's depth, and drawn once for all frames."""
+    """A limb, or a spur's sprite: flat at the spur's depth, and drawn once for all frames.
+
+    A post or wire is a limb with no `branch`.
+    """
 
     depth: float
     points: Array
     shape: Limb | Sprite
+    branch: int | None
+    first_id: int = 0
 
 
 class RowCamera:
@@ -99,9 +106,14 @@ class RowCamera:
         tree = grow_tree(row, index)
         rng = np.random.default_rng([row.seed, abs(index), 1])
         parts = [
-            _Part(distance_m + limb.points[:, 1].mean() + 0.05, limb.points, limb)
-            for limb in tree.limbs
+            _Part(distance_m + limb.points[:, 1].mean() + 0.05, limb.points, limb, 100 * index + n)
+            for n, limb in enumerate(tree.limbs)
         ]
+        for part in supports(row, index) if index >= 0 else []:
+            parts.append(
+                _Part(distance_m + part.points[:, 1].mean() + 0.1, part.points, part, None)
+            )
+        first_id = flower_id(index, 0)
         for spur in tree.spurs:
             depth = distance_m + spur.place[1]
             sprite = draw_spur(
@@ -109,7 +121,9 @@ class RowCamera:
             )
             # A cluster stands out from its wood, and from the leaves beside it.
             proud = REACH_M if len(spur.flowers) else 0
-            parts.append(_Part(depth - proud, spur.place[None], sprite))
+            branch = 100 * index + spur.limb
+            parts.append(_Part(depth - proud, spur.place[None], sprite, branch, first_id))
+            first_id += len(spur.flowers)
         return parts
 
     def _paint(
@@ -120,11 +134,11 @@ class RowCamera:
         for part in parts:
             line, seen = seen[: len(part.points)], seen[len(part.points) :]
             if isinstance(part.shape, Sprite):
-                canvas.paste(part.shape, *line[0].tolist())
+                x, y = line[0].tolist()
+                canvas.paste(part.shape, x, y, part.branch or 0, part.first_id)
             else:
-                draw_limb(
-                    canvas, line, part.shape.radii * self.rig.lens.fx / part.depth, self._look
-                )
+                radii = part.shape.radii * self.rig.lens.fx / part.depth
+                draw_limb(canvas, line, radii, self._look, living=part.branch is not None)
 
     @property
     def _behind_m(self) -> float:

@@ -49,6 +49,7 @@ class Canvas:
         self._owners = np.zeros(pixels.shape[:2], np.int32) if labelled else None
         self._classes: list[int] = []
         self._areas: list[float] = []
+        self._origins: list[tuple[int, int]] = []
         self._wood: list[Array] = []
 
     def blend(self, pixels: Array, clear: Array, left: int, top: int) -> None:
@@ -56,7 +57,8 @@ class Canvas:
         if (target := self.pixels[here]).size:
             cv2.add(cv2.multiply(target, clear[there], scale=1 / 255), pixels[there], target)
 
-    def paste(self, sprite: Sprite, x: float, y: float) -> None:
+    def paste(self, sprite: Sprite, x: float, y: float, branch: int = 0, first_id: int = 0) -> None:
+        """The sprite's flowers are on `branch`, and their ids count up from `first_id`."""
         left, top = round(x - sprite.pixels.shape[1] / 2), round(y - sprite.pixels.shape[0] / 2)
         self.blend(sprite.pixels, sprite.clearness, left, top)
         if self._owners is not None:
@@ -66,11 +68,12 @@ class Canvas:
             np.copyto(self._owners[here], numbers, where=owners > 0)
             self._classes.extend(sprite.classes)
             self._areas.extend(sprite.areas)
+            self._origins += [(branch, first_id + n) for n in range(len(sprite.classes))]
 
-    def add_wood(self, centre_line: Array, outline: Array) -> None:
-        """Notes a limb that was drawn, and that it hides what lies behind."""
+    def add_wood(self, centre_line: Array | None, outline: Array) -> None:
+        """Notes a limb that was drawn, or with no line a post, and what it hides."""
         if self._owners is not None:
-            self._wood.append(centre_line)
+            self._wood += [] if centre_line is None else [centre_line]
             cv2.fillPoly(self._owners, [subpixel(outline)], (0,), shift=SUBPIXEL_BITS)
 
     def labels(self) -> Labels:
@@ -85,7 +88,9 @@ class Canvas:
                 boxes[index] = columns.start, rows.start, columns.stop, rows.stop
         visible = shown >= _VISIBLE
         unclear = boxes[~visible & (shown >= _GLIMPSED)]
-        return Labels(boxes[visible], np.array(self._classes, int)[visible], unclear, self._wood)
+        classes = np.array(self._classes, int)[visible]
+        branches, ids = np.array(self._origins, int).reshape(-1, 2)[visible].T
+        return Labels(boxes[visible], classes, unclear, self._wood, branches, ids)
 
     def _overlap(
         self, pixels: Array, left: int, top: int

@@ -20,6 +20,7 @@ class Look:
     calyx: Colour = (70, 165, 135)
     leaf: Colour = (48, 142, 98)
     bark: Colour = (58, 70, 86)
+    post: Colour = (140, 146, 150)
     sky: Colour = (222, 168, 112)
     grass: Colour = (52, 128, 88)
     cloud: float = 0.4
@@ -43,6 +44,7 @@ class Look:
             calyx=between((90, 190, 165), (45, 60, 115) if bronze else (40, 125, 95), 0.06),
             leaf=between((45, 105, 140) if bronze else (30, 80, 48), (70, 175, 135), 0.08),
             bark=between((28, 30, 36), (100, 118, 138), 0.05),
+            post=between((75, 100, 125), (190, 190, 188), 0.03),
             sky=between((205, 130, 70), (240, 228, 218), 0.03),
             grass=between((35, 95, 50), (85, 155, 135), 0.08),
             cloud=rng.uniform(0, 1.3),

@@ -1,4 +1,4 @@
-"""Draws a trunk or limb."""
+"""Draws a trunk, limb, post or wire."""
 
 import cv2
 import numpy as np
@@ -13,16 +13,21 @@ _BANDS = ((-1, 1, 0.62), (-0.85, 0.55, 0.88), (-0.7, 0.1, 1.1), (-0.55, -0.25, 1
 _FLECKS = np.random.default_rng(0).uniform([0, -0.85, 0.1], [1, 0.5, 0.35], (400, 3))
 
 
-def draw_limb(canvas: Canvas, line: Array, radii: Array, look: Look) -> None:
-    """`line` is (N, 2) and `radii` (N,), both in pixels."""
+def draw_limb(canvas: Canvas, line: Array, radii: Array, look: Look, living: bool = True) -> None:
+    """`line` is (N, 2) and `radii` (N,), both in pixels. Posts and wires are not `living`."""
+    base = look.bark if living else look.post
     heading = np.gradient(line, axis=0)
     normals = heading[:, ::-1] * [-1, 1] * (radii / (np.hypot(*heading.T) + 1e-9))[:, None]
     if normals.sum() < 0:
         normals = -normals
     for first, last, brightness in _BANDS:
         band = np.vstack([line + first * normals, (line + last * normals)[::-1]])
-        colour = paint(look.bark, brightness)
+        colour = paint(base, brightness)
         cv2.fillPoly(canvas.pixels, [subpixel(band)], colour, cv2.LINE_AA, SUBPIXEL_BITS)
+    outline = np.vstack([line - normals, (line + normals)[::-1]])
+    canvas.add_wood(line if living else None, outline)
+    if not living:
+        return
     along, across, length = _FLECKS[: int(0.5 * radii[0] ** 2)].T
     knots = np.linspace(0, 1, len(line))
     centre, normal = (
@@ -32,5 +37,4 @@ def draw_limb(canvas: Canvas, line: Array, radii: Array, look: Look) -> None:
     ends = [centre + normal * offset[:, None] for offset in (across, across + length)]
     flecks = list(subpixel(np.stack(ends, 1)))
     for some, brightness in ((flecks[::2], 0.6), (flecks[1::2], 1.45)):
-        cv2.polylines(canvas.pixels, some, False, paint(look.bark, brightness), shift=SUBPIXEL_BITS)
-    canvas.add_wood(line, np.vstack([line - normals, (line + normals)[::-1]]))
+        cv2.polylines(canvas.pixels, some, False, paint(base, brightness), shift=SUBPIXEL_BITS)

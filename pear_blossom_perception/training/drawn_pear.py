@@ -11,7 +11,8 @@ from ..simulation.camera import Rig, RowCamera
 from ..simulation.canvas import Canvas
 from ..simulation.close_up import close_up, foliage
 from ..simulation.look import Look
-from ..simulation.row import RowSettings, cluster
+from ..simulation.row import cluster
+from ..simulation.settings import RowSettings
 from ..simulation.spurs import draw_spur
 from .crops import random_crop
 from .pool import Picture, Pool
@@ -23,7 +24,7 @@ _SIDE = 448
 
 
 def row_frames(rows: int, seed: int) -> Iterator[Picture]:
-    """Two frames from each of `rows` different rows."""
+    """Three frames from each of `rows` different rows."""
     rng = np.random.default_rng([seed, 1, 1])
     return (frame for _ in range(rows) for frame in _row_frames(rng))
 
@@ -47,6 +48,7 @@ def sample() -> Array:
 def _row_frames(rng: np.random.Generator) -> Iterator[Picture]:
     row = RowSettings(
         seed=FIRST_SEED + int(rng.integers(1 << 30)),
+        system="y_trellis" if rng.random() < 0.4 else "spindle",
         flowers_per_tree=rng.uniform(150, 550),
         bud_share=rng.uniform(0.1, 0.6),
         row_spacing_m=rng.uniform(3, 4.2),
@@ -54,7 +56,7 @@ def _row_frames(rng: np.random.Generator) -> Iterator[Picture]:
     focal = 1.2 * ROW_PX_PER_M
     rig = Rig(Lens(1280, 1216, focal, focal, 640, 608), height_m=rng.uniform(1, 1.4))
     camera = RowCamera(row, rig, Look.random(rng))
-    for position in (0.8, 2.0):
+    for position in (0.8, 2.1, 3.4):
         yield Picture(*camera.labelled_frame(position, rng.uniform(0, 2.5)))
 
 

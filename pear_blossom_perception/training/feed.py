@@ -45,13 +45,13 @@ class Feed(Dataset[Batch]):
         if simulated:
             # A longer run needs more pictures, or it learns them by heart.
             rows = min(math.ceil(minutes / 3), 40)
-            frames = tqdm(drawn_pear.row_frames(rows, seed[0]), "drawing rows", 2 * rows)
+            frames = tqdm(drawn_pear.row_frames(rows, seed[0]), "drawing rows", 3 * rows)
             scenes = tqdm(drawn_pear.close_ups(60 * rows, real, seed[0]), "drawing pear", 60 * rows)
             close = Pool.of(scenes, _scale_of(drawn_pear.CLOSE_PX_PER_M))
             macro = Pool.of(drawn_pear.close_ups(2 * rows, real, seed[0], nearness=3), 1)
             mix += [
-                (Pool.of(frames, _scale_of(drawn_pear.ROW_PX_PER_M)), 0.2 * simulated),
-                (close, 0.8 * simulated),
+                (Pool.of(frames, _scale_of(drawn_pear.ROW_PX_PER_M)), 0.3 * simulated),
+                (close, 0.7 * simulated),
                 (close.off_scale_by(_TOO_SMALL), 0.3 * _OFF_SCALE_SHARE * simulated),
                 (
                     macro.off_scale_by(_TOO_LARGE * close.scale / 3),

@@ -9,7 +9,8 @@ from pear_blossom_perception.canopy.settings import DetectorSettings
 from pear_blossom_perception.detection.boxes import Detections
 from pear_blossom_perception.detection.detector import Sighting
 from pear_blossom_perception.simulation.camera import RowCamera
-from pear_blossom_perception.simulation.row import RowSettings, grow_tree
+from pear_blossom_perception.simulation.row import grow_tree
+from pear_blossom_perception.simulation.settings import RowSettings
 
 
 def fix_at(x):

@@ -4,7 +4,8 @@ import pytest
 from scipy.spatial import KDTree
 
 from pear_blossom_perception.simulation.camera import Rig, RowCamera
-from pear_blossom_perception.simulation.row import RowSettings, grow_tree
+from pear_blossom_perception.simulation.row import grow_tree
+from pear_blossom_perception.simulation.settings import RowSettings
 
 
 def test_a_frame_depends_on_the_seed_and_not_on_earlier_frames(row_camera):

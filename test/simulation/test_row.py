@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from pear_blossom_perception.simulation.row import RowSettings, grow_tree
+from pear_blossom_perception.simulation.row import grow_tree
+from pear_blossom_perception.simulation.settings import RowSettings
 
 
 def test_the_default_row_has_the_stated_shape():
