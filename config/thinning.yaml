@@ -4,9 +4,10 @@
 /**/detector:
   ros__parameters:
     model: yolov7e-lite        # a shipped model, or the path of one from `pear-blossom train`
-    camera_side: left          # a wrong side smears the counts along the row
+    camera_side: left          # a wrong side is reported, and nothing is thinned
     camera_distance_m: 1.2     # from the camera to the line of trunks
     camera_height_m: 1.25
+    reach_past_trunks_m: 0.7   # flowers further behind the trunks are not counted
     field_of_view_deg: 67.0    # across the longer side; used only without camera_info
 
 /**/spindle_controller:

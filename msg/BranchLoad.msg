@@ -1,5 +1,5 @@
-# All that one frame showed of a branch.
-uint32 id  # within that frame
+# All of a branch that has been seen so far. A later report with this id replaces the earlier one.
+uint32 id  # as in branch_counts
 uint32 blossoms
 uint32 buds
-float32 length  # m
+float32 length  # m; the most that one frame showed

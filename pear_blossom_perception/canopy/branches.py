@@ -27,10 +27,6 @@ class Branches:
     owners: Array
     counts: Array
 
-    @property
-    def lengths_px(self) -> Array:
-        return np.array([cv2.arcLength(line, False) for line in self.lines])
-
 
 def find_branches(sighting: Sighting) -> Branches:
     lines = trace(sighting.wood)

@@ -8,11 +8,15 @@ from ..arrays import Array
 from ..detection.detector import Detector, Sighting
 from ..detection.model_file import load_model
 from ..detection.runtimes import open_runtime
+from .branch_ids import Identified
 from .branches import Branches, find_branches
 from .lens import BLOSSOM_M, Lens
+from .load import RowLoad
 from .odometer import Fix
-from .row_map import RowLoad, RowMap
+from .quality import picture_fault
+from .row_map import RowMap
 from .settings import DetectorSettings
+from .view import View
 
 _MAX_SCALE = 2.0
 _FROZEN_OVER_M = 0.02
@@ -20,10 +24,15 @@ _FROZEN_OVER_M = 0.02
 
 @dataclass(frozen=True)
 class Survey:
-    """`load` is None without odometry. `warnings` say what is wrong with the camera."""
+    """Without odometry there is no `load`, no `flower_ids`, and a branch's id is for this frame.
+
+    `warnings` say what is wrong with the camera.
+    """
 
     sighting: Sighting
     branches: Branches
+    identified: Identified
+    flower_ids: Array | None
     load: RowLoad | None
     warnings: list[str]
 
@@ -35,7 +44,7 @@ class Pipeline:
         self.runtime = open_runtime(model, settings.runtime)
         self._detector = Detector.of(model, self.runtime)
         self._blossom_px = model.info.blossom_px
-        self._map = RowMap(settings)
+        self._map = RowMap()
         self._last_sample: Array = np.empty(0)
         self._changed_at_m = 0.0
 
@@ -58,15 +67,25 @@ class Pipeline:
             detector = replace(detector, scale=min(scale, _MAX_SCALE))
         sighting = detector.detect(frame)
         branches = find_branches(sighting)
+        lens = lens or Lens.from_field_of_view(width, height, self.settings.field_of_view_deg)
+        view = View(lens, self.settings)
+        if fault := picture_fault(frame, view.blossom * lens.fx):
+            warnings.append(f"{fault}, so the row counts as unseen")
         if fix is None:
-            return Survey(sighting, branches, None, warnings)
+            return Survey(
+                sighting, branches, Identified.in_one_frame(branches), None, None, warnings
+            )
         if self._frozen(frame, fix):
             warnings.append(
                 "the picture does not change as the vehicle moves, so the row is unseen"
             )
-        lens = lens or Lens.from_field_of_view(width, height, self.settings.field_of_view_deg)
-        load = self._map.update(fix, lens, sighting, branches, usable=not warnings)
-        return Survey(sighting, branches, load, warnings)
+        mapped = self._map.update(fix, view, sighting, branches, usable=not warnings)
+        if self._map.wrong_way:
+            warnings.append(
+                f"the picture moves the wrong way for camera_side {self.settings.camera_side}, "
+                "so the row counts as unseen"
+            )
+        return Survey(sighting, branches, mapped.branches, mapped.flower_ids, mapped.load, warnings)
 
     def _frozen(self, frame: Array, fix: Fix) -> bool:
         sample = frame[::16, ::16]

@@ -1,126 +1,184 @@
-"""Flowers by stretch of row and by height."""
+"""Flowers by stretch of row and by height, each counted once."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..detection.boxes import CLASSES
 from ..detection.detector import Sighting
-from .branches import UNASSIGNED, Branches
-from .lens import Lens
+from .branch_ids import BranchIds, Identified
+from .branches import Branches
+from .load import BranchLoad, RowLoad, Stretch
 from .odometer import Fix
-from .settings import DetectorSettings
+from .tracker import Tracker
+from .view import View
 
 STRETCH_M = 0.1
 BAND_M = 0.25
-# Parallax misplaces a flower in proportion to its distance from the picture's middle, so only
-# stretches this near the middle are counted.
-_WINDOW_M = 0.35
-
-
-class BranchLoad(NamedTuple):
-    """All that one frame showed of a branch."""
-
-    id: int
-    blossoms: int
-    buds: int
-    length_m: float
+_VIEW_EVERY_M = 0.04
+_REPORTED_AHEAD_M = 0.35
+_BACKING_UP_M = 2.0  # further back than this, the row is mapped afresh
+_HEIGHT_SLACK_M = 0.1
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """`point` is where the vehicle stands when the camera faces the stretch's middle.
-
-    `counts` is (bands, classes), and means nothing unless the stretch was `seen`.
-    """
-
-    index: int
-    point: tuple[float, float]
-    length_m: float
-    seen: bool
-    counts: Array
-    branches: list[BranchLoad]
-
-
-@dataclass(frozen=True)
-class RowLoad:
-    """The stretches in view. A later report on a stretch replaces the earlier one."""
-
-    row: int
-    band_edges_m: Array
-    stretches: list[Stretch]
-
-
-@dataclass
-class _Tally:
-    counts: Array
-    branches: list[BranchLoad]
-    weight: float = 0.0
-    nearest_m: float = math.inf
+class Mapped:
+    load: RowLoad
+    flower_ids: Array
+    branches: Identified
 
 
 class RowMap:
-    """Takes every flower to lie in the plane of the trunks, and averages a stretch over its frames.
+    """A view is the first good frame from each 4 cm of the way, so stops and reversing add none.
 
-    The mean, not the sum, makes a stretch's count the same at any speed and frame rate.
+    A flower counts as the share of its views in which it was found: as 1 if it is plain to see.
+    That is the same at any speed and frame rate, and if the tracker loses it and starts anew.
     """
 
-    def __init__(self, settings: DetectorSettings) -> None:
-        self._settings = settings
-        self._tallies: dict[int, _Tally] = {}
-        self._view: tuple[int, Lens] | None = None
-        self._last_m = math.inf
+    def __init__(self) -> None:
+        self._tracker, self._branch_ids = Tracker(), BranchIds()
+        self._context: tuple[int, View] | None = None
+        self._start(0.0)
+
+    @property
+    def wrong_way(self) -> bool:
+        return self._tracker.wrong_way
+
+    def _start(self, place_m: float) -> None:
+        self._tracker.tracks = self._tracker.tracks[:0]
+        self._branch_ids.forget()
+        self._place_m = place_m
+        # By step of the way: each view's place and number, or -1 for a bad frame.
+        self._views: dict[int, tuple[float, int]] = {}
+        self._view_count = 0
+        self._forgotten_m = (math.inf, -math.inf)
+        self._lengths_m: dict[int, float] = {}
 
     def update(
-        self, fix: Fix, lens: Lens, sighting: Sighting, branches: Branches, usable: bool = True
-    ) -> RowLoad:
-        """A frame that is not `usable` adds nothing, and what only it showed is unseen."""
-        if self._view != (fix.row, lens):
-            self._view, self._tallies, self._last_m = (fix.row, lens), {}, math.inf
-        # A frame weighs as much as the way it stands for, so that a stop does not outvote the rest.
-        weight = float(np.clip(abs(fix.distance_m - self._last_m), 1e-4, STRETCH_M))
-        self._last_m = fix.distance_m
-
-        corners = self._in_row(np.array([[0, 0], [lens.width, lens.height]]), fix, lens)
-        (back, bottom), (front, top) = np.sort(corners, 0)
-        first = math.ceil(max(back, fix.distance_m - _WINDOW_M) / STRETCH_M)
-        stop = math.floor(min(front, fix.distance_m + _WINDOW_M) / STRETCH_M)
-        inner = np.arange(math.floor(bottom / BAND_M) + 1, math.ceil(top / BAND_M)) * BAND_M
-        flowers = sighting.flowers
-        along, height = self._in_row(flowers.centres, fix, lens).T
-        indices, bands = np.floor(along / STRETCH_M), np.digitize(height, inner)
+        self, fix: Fix, view: View, sighting: Sighting, branches: Branches, usable: bool = True
+    ) -> Mapped:
+        """A frame that is not `usable` adds nothing, and what mostly such frames show is unseen."""
+        place, sight = fix.distance_m, _sight_m(view)
+        first, last = self._forgotten_m
+        if self._context != (fix.row, view) or first - 3 * sight < place < last + 3 * sight:
+            self._context = fix.row, view
+            self._start(place)
+        flowers, tracker = sighting.flowers, self._tracker
+        followed = tracker.update(flowers, view, place - self._place_m)
+        self._place_m = place
         owners = branches.owners[sighting.counted]
-        lengths = branches.lengths_px * self._settings.camera_distance_m / lens.fx
+        identified = self._branch_ids.update(branches, owners, tracker, followed, view)
+        for branch, length in zip(identified.ids.tolist(), identified.lengths_m, strict=True):
+            if length > self._lengths_m.get(branch, 0):
+                self._lengths_m[branch] = float(length)
 
-        shape = (len(inner) + 1, len(CLASSES))
-        self._tallies = {
-            index: self._tallies.get(index) or _Tally(np.zeros(shape), [])
-            for index in range(first, stop)
-        }
-        stretches = []
-        for index, tally in self._tallies.items():
-            middle, here = (index + 0.5) * STRETCH_M, indices == index
-            if usable:
-                np.add.at(tally.counts, (bands[here], flowers.classes[here]), weight)
-                tally.weight += weight
-            if usable and abs(middle - fix.distance_m) < tally.nearest_m:
-                tally.nearest_m = abs(middle - fix.distance_m)
-                tally.branches = [
-                    BranchLoad(branch, *branches.counts[branch].tolist(), float(lengths[branch]))  # type: ignore[call-arg]
-                    for branch in sorted(set(owners[here].tolist()) - {UNASSIGNED})
-                ]
-            mean, point = tally.counts / (tally.weight or 1), fix.point_at(middle)
-            stretches.append(
-                Stretch(index, point, STRETCH_M, tally.weight > 0, mean, tally.branches)
+        step = math.floor(place / _VIEW_EVERY_M)
+        if self._views.setdefault(step, (place, -1))[1] < 0 and usable and not self.wrong_way:
+            self._add_view(step, view, followed, flowers.classes)
+        mapped = Mapped(self._load(fix, view), tracker.tracks["id"][followed], identified)
+        self._forget(3 * sight + _BACKING_UP_M)
+        return mapped
+
+    def _add_view(self, step: int, view: View, followed: Array, classes: Array) -> None:
+        tracks = self._tracker.tracks
+        tracks["views"] += (tracks["misses"] == 0) | view.holds(tracks["ray"], view.blossom / 2)
+        tracks["finds"][followed, classes] += 1
+        first = tracks["first_view"]
+        first[first < 0] = self._view_count
+
+        rays, nearness = tracks["ray"][followed], tracks["nearness"][followed]
+        places = rays / nearness[:, None] + [self._place_m, view.settings.camera_height_m]
+        # Its place is surest from the frames that face it, and its range from the later ones.
+        finds = tracks["finds"][followed].sum(1)
+        gain = np.where(finds <= 3, 1, 0.3)[:, None]
+        tracks["place"][followed] += gain * (places - tracks["place"][followed])
+
+        young = followed[finds <= 3]
+        at, number = np.array(list(self._views.values())).T
+        ahead = (tracks["place"][young, :1] - at) * tracks["nearness"][young, None]
+        low, high = view.limits[:, 0] + [view.blossom, -view.blossom]
+        earlier = (number >= 0) & (number < first[young, None]) & (ahead > low) & (ahead < high)
+        tracks["missed_earlier"][young] = earlier.sum(1)
+        self._views[step] = self._place_m, self._view_count
+        self._view_count += 1
+
+    def _load(self, fix: Fix, view: View) -> RowLoad:
+        settings, tracks = view.settings, self._tracker.tracks
+        (back, bottom), (front, top) = view.limits * settings.camera_distance_m
+        bottom, top = np.add([bottom, top], settings.camera_height_m)
+        inner = np.arange(math.floor(bottom / BAND_M) + 1, math.ceil(top / BAND_M)) * BAND_M
+        reach = np.array([_sight_m(view) + 2 * STRETCH_M, min(_REPORTED_AHEAD_M, front, -back)])
+        behind, ahead = reach if fix.speed_m_s >= 0 else reach[::-1]
+        first = math.ceil((fix.distance_m - behind) / STRETCH_M)
+        stop = max(math.floor((fix.distance_m + ahead) / STRETCH_M), first)
+
+        along, height = tracks["place"].T
+        counted = np.flatnonzero(
+            tracks["ranged"]
+            & (tracks["nearness"] * settings.farthest_m > 1)
+            & (abs(height - (top + bottom) / 2) < (top - bottom) / 2 + _HEIGHT_SLACK_M)
+            & tracks["finds"].any(1)
+        )
+        views = (tracks["views"] + tracks["missed_earlier"])[counted]
+        shares = tracks["finds"][counted] / views[:, None]
+        indices = np.floor(along[counted] / STRETCH_M).astype(int) - first
+        here = (indices >= 0) & (indices < stop - first)
+        counts = np.zeros((stop - first, len(inner) + 1, len(CLASSES)))
+        np.add.at(counts, (indices[here], np.digitize(height[counted[here]], inner)), shares[here])
+        crossing = self._branch_loads(tracks["branch"][counted], shares, indices, here)
+
+        middles = (np.arange(first, stop) + 0.5) * STRETCH_M
+        at, number = np.array(list(self._views.values())).T
+        shown = (middles[:, None] - at > back) & (middles[:, None] - at < front)
+        good = (shown & (number >= 0)).sum(1)
+        seen = (good >= 2) & (2 * good > shown.sum(1)) & (not self.wrong_way)
+        stretches = [
+            Stretch(
+                first + n, fix.point_at(middle), STRETCH_M, bool(seen[n]), counts[n], crossing[n]
             )
+            for n, middle in enumerate(middles.tolist())
+            if shown[n].any()
+        ]
         return RowLoad(fix.row, np.array([bottom, *inner, top]), stretches)
 
-    def _in_row(self, pixels: Array, fix: Fix, lens: Lens) -> Array:
-        """Distance along the row and height. A camera that looks left has ahead on its right."""
-        settings = self._settings
-        signs = [1 if settings.camera_side == "left" else -1, -1]
-        offsets = (pixels - [lens.cx, lens.cy]) / [lens.fx, lens.fy] * settings.camera_distance_m
-        return offsets * signs + [fix.distance_m, settings.camera_height_m]
+    def _branch_loads(
+        self, branches: Array, shares: Array, stretches: Array, here: Array
+    ) -> dict[int, list[BranchLoad]]:
+        """For each stretch, the branches that have flowers in it."""
+        ids, which = np.unique(branches, return_inverse=True)
+        sums = np.zeros((len(ids), len(CLASSES)))
+        np.add.at(sums, which, shares)
+        loads = [
+            BranchLoad(branch, blossoms, buds, self._lengths_m.get(branch, 0.0))
+            for branch, (blossoms, buds) in zip(
+                ids.tolist(), sums.round().astype(int).tolist(), strict=True
+            )
+        ]
+        crossing = defaultdict(list)
+        for stretch, branch in sorted(
+            set(zip(stretches[here].tolist(), which[here].tolist(), strict=True))
+        ):
+            if (load := loads[branch]).id >= 0 and load.blossoms + load.buds:
+                crossing[stretch].append(load)
+        return crossing
+
+    def _forget(self, beyond_m: float) -> None:
+        """Keeps time and memory flat."""
+        for step, (at, _) in list(self._views.items()):
+            if abs(at - self._place_m) > beyond_m:
+                del self._views[step]
+                self._forgotten_m = min(self._forgotten_m[0], at), max(self._forgotten_m[1], at)
+        tracks = self._tracker.tracks
+        near = abs(tracks["place"][:, 0] - self._place_m) < beyond_m
+        kept = np.where(tracks["finds"].any(1), near, tracks["misses"] < 3)
+        self._tracker.tracks = tracks = tracks[kept]
+        alive = set(np.unique(tracks["branch"]).tolist())
+        self._lengths_m = {key: value for key, value in self._lengths_m.items() if key in alive}
+
+
+def _sight_m(view: View) -> float:
+    """How far along the row the camera sees a flower that counts."""
+    return float(abs(view.limits[:, 0]).max() * view.settings.farthest_m)

@@ -19,9 +19,19 @@ class DetectorSettings(Settings):
         1.2, ge=0.3, le=5, description="From the camera to the line of trunks."
     )
     camera_height_m: float = Field(1.25, ge=0, le=5, description="From the ground to the camera.")
+    reach_past_trunks_m: float = Field(
+        0.7,
+        ge=-0.25,
+        le=2,
+        description="Flowers further behind the line of trunks than this are not counted.",
+    )
     field_of_view_deg: float = Field(
         67.0,
         ge=10,
         le=130,
         description="Across the picture's longer side. Used while there is no usable camera_info.",
     )
+
+    @property
+    def farthest_m(self) -> float:
+        return self.camera_distance_m + self.reach_past_trunks_m

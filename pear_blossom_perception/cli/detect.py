@@ -12,6 +12,7 @@ import numpy as np
 
 from ..canopy.annotation import annotate
 from ..canopy.branches import UNASSIGNED, Branches, find_branches
+from ..canopy.clusters import count_clusters
 from ..datasets.prelabels import Prelabels
 from ..detection.boxes import CLASSES
 from ..detection.detector import Sighting
@@ -48,7 +49,7 @@ def run(options: Namespace) -> int:
             fail(str(error))
             continue
         branches = find_branches(sighting)
-        _print_counts(photo, branches)
+        _print_counts(photo, sighting, branches)
         totals, done = totals + branches.counts.sum(0), done + 1
         if options.coco:
             records += _records(photo, sighting, branches, min_score)
@@ -86,19 +87,21 @@ def _picture_names(names: list[Path]) -> list[str]:
     ]
 
 
+def _some(count: int, name: str) -> str:
+    return f"{count} {name}{'s' * int(count != 1)}"
+
+
 def _words(counts: np.ndarray) -> str:
-    return ", ".join(
-        f"{count} {name}{'s' * int(count != 1)}"
-        for count, name in zip(counts, CLASSES, strict=True)
-    )
+    return ", ".join(map(_some, counts, CLASSES))
 
 
-def _print_counts(photo: Path, branches: Branches) -> None:
+def _print_counts(photo: Path, sighting: Sighting, branches: Branches) -> None:
     print(f"{photo}: {_words(branches.counts.sum(0))}")
     names = [f"branch {number}" for number in range(len(branches.lines))] + ["unassigned"]
-    for name, counts in zip(names, branches.counts, strict=True):
-        if counts.any():
-            print(f"  {name}: {_words(counts)}")
+    rows = zip(names, branches.counts, count_clusters(sighting, branches), strict=True)
+    for name, counts, clusters in rows:
+        if clusters:
+            print(f"  {name}: {_words(counts)}, in {_some(clusters, 'cluster')}")
 
 
 def _records(

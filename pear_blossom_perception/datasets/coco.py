@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ class _Annotation(BaseModel):
     category_id: int | str
     bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
     iscrowd: bool = False
+    branch: int | None = None
 
 
 class _Category(BaseModel):
@@ -62,7 +64,7 @@ def read_coco(path: Path, album: Album, classes: ClassNames) -> list[LabelledPho
     found = {str(image.id): _find(image, path, album) for image in coco.images}
     if len(found) < len(coco.images):
         raise InputError("two images share an id")
-    boxes = defaultdict(list)
+    boxes, branches = defaultdict(list), defaultdict(list)
     for index, label in enumerate(coco.annotations):
         with naming(f"annotations.{index}"):
             if (image_id := str(label.image_id)) not in found:
@@ -72,12 +74,16 @@ def read_coco(path: Path, album: Album, classes: ClassNames) -> list[LabelledPho
             left, top, width, height = label.bbox
             corners = (left, top, left + width, top + height)
             boxes[image_id].append(checked_box(corners, kind, found[image_id][1]))
+            if kind >= 0:
+                branches[image_id].append(-1 if label.branch is None else label.branch)
 
     photos = []
     for image in coco.images:
         photo, _ = found[str(image.id)]
         wood = [np.array(line.points) for line in image.branches or [] if len(line.points) > 1]
         labels = Labels.of(boxes[str(image.id)], None if image.branches is None else wood)
+        if max(branches[str(image.id)], default=-1) >= 0:
+            labels = replace(labels, branches=np.array(branches[str(image.id)]))
         instances = path.parent / "instances" / f"{photo.stem}.png"
         instance_map = instances if instances.exists() else None
         photos.append(LabelledPhoto(photo, path, labels, instance_map, _tags(image)))

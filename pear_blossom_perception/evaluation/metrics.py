@@ -18,16 +18,22 @@ class Matching:
     """Detections matched to labels at IoU 0.5, photo by photo, with no cap on their number.
 
     `strict` also matches up to IoU 0.95, for mAP50-95. `curves` has each class's precision at 101
-    recalls; a class with no labels has none, and is left out of the means.
+    recalls; a class with no labels has none, and is left out of the means. `owners` has the branch
+    of each detection, as in `Branches`.
     """
 
     def __init__(
-        self, labels: Sequence[Labels], detections: Sequence[Detections], strict: bool = False
+        self,
+        labels: Sequence[Labels],
+        detections: Sequence[Detections],
+        strict: bool = False,
+        owners: Sequence[Array] = (),
     ) -> None:
         truth, found = [], []
         for photo, (known, seen) in enumerate(zip(labels, detections, strict=True)):
-            for box, kind in zip(known.boxes, known.classes, strict=True):
-                truth.append(_record(photo, box, kind, iscrowd=0))
+            branches = [-1] * len(known.boxes) if known.branches is None else known.branches
+            for box, kind, branch in zip(known.boxes, known.classes, branches, strict=True):
+                truth.append(_record(photo, box, kind, iscrowd=0, branch=branch))
             for kind in range(len(CLASSES)):
                 truth.extend(_record(photo, box, kind, iscrowd=1) for box in known.unclear)
             for box, kind, score in zip(seen.boxes, seen.classes, seen.scores, strict=True):
@@ -46,7 +52,7 @@ class Matching:
         self._strict = precision[..., labelled] if strict else None
         self._wanted = np.array([len(known.boxes) for known in labels])
         judged = [
-            (result["image_id"], score, match > 0, *found[number - 1]["bbox"], match)
+            (result["image_id"], score, match > 0, *found[number - 1]["bbox"], match, number - 1)
             for result in filter(None, run.evalImgs)
             for number, score, match, unclear in zip(
                 result["dtIds"],
@@ -57,9 +63,13 @@ class Matching:
             )
             if not unclear
         ]
-        table = np.reshape(judged, (-1, 8))
+        table = np.reshape(judged, (-1, 9))
         self._photos, self._scores, self._right = table[:, 0].astype(int), *table.T[1:3]
-        self._boxes, self._matches = table[:, 3:7], table[:, 7]
+        self._boxes, self._matches = table[:, 3:7], table[:, 7].astype(int)
+        self._true_branches = np.array([-1, *(label.get("branch", -1) for label in truth)])[
+            self._matches
+        ]
+        self._owners = np.concatenate(owners)[table[:, 8].astype(int)] if owners else None
         self._labels = np.reshape(
             [
                 (number, label["image_id"], *label["bbox"])
@@ -87,6 +97,19 @@ class Matching:
             "missed": labels[~np.isin(labels[:, 0], self._matches[counted]), 2:],
         }
 
+    def _branch_f1(self, owners: Array, threshold: float) -> float:
+        """Over the found flowers of labelled branches: F1 of the pairs put on one branch."""
+        known = (self._true_branches >= 0) & (self._scores >= threshold)
+        alone = -1 - np.arange(len(owners))
+        guesses = np.where(owners < 0, alone, owners)
+        table = np.column_stack([self._photos, self._true_branches, guesses])[known]
+        sizes = (
+            np.unique(table[:, columns], axis=0, return_counts=True)[1]
+            for columns in ([0, 1, 2], [0, 1], [0, 2])
+        )
+        both, true, guessed = ((size * (size - 1)).sum() for size in sizes)
+        return _share(2 * both, true + guessed)
+
     def figures(self, threshold: float) -> dict[str, float | None]:
         """A figure that would divide by zero is None."""
         right, wanted = self._right[self._scores >= threshold], self._wanted.sum()
@@ -101,6 +124,8 @@ class Matching:
             "count_error": self.count_error(threshold),
             "count_bias": _share(self._miscounts(threshold).sum(), wanted),
         }
+        if self._owners is not None and (self._true_branches >= 0).any():
+            figures["branch_F1"] = self._branch_f1(self._owners, threshold)
         return {
             name: None if np.isnan(value) else round(float(value), 3)
             for name, value in figures.items()

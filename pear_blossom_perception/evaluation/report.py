@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ..arrays import Array
+from ..canopy.load import FinishedMap
 from ..files import write_whole
 
 _PAGE = """<!doctype html>
@@ -28,18 +29,18 @@ img {{ width: 100% }} pre {{ overflow-x: auto }}</style>
 class DriveRecord:
     """Places are metres along the row. `edges` divide it into trees.
 
-    `counted` has each stretch's place and flowers, and `rpm` the spindle's place and speed.
+    `rpm` has the spindle's place and speed.
     """
 
     flower_places: Array
     edges: Array
-    counted: dict[int, tuple[float, float]] = field(default_factory=dict)
+    counted: FinishedMap = field(default_factory=FinishedMap)
     rpm: list[tuple[float, float]] = field(default_factory=list)
     picture: Array | None = None
 
     def per_tree(self) -> tuple[Array, Array, Array]:
         """True flowers, counted flowers, and the mean rpm."""
-        counted = _sums(list(self.counted.values()), self.edges)
+        counted = _sums([(s.point[0], s.counts.sum()) for s in self.counted.seen], self.edges)
         samples = _sums([(place, 1) for place, _ in self.rpm], self.edges)
         mean_rpm = _sums(self.rpm, self.edges) / np.maximum(samples, 1)
         return np.histogram(self.flower_places, self.edges)[0], counted, mean_rpm

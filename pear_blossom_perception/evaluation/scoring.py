@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from ..canopy.branches import find_branches
 from ..datasets.labels import LabelledPhoto
 from ..detection import maps
 from ..detection.detector import Detector
@@ -23,19 +24,21 @@ class Scoring:
 
     def __init__(self, detector: Detector | PhotoDetector, photos: Sequence[LabelledPhoto]) -> None:
         self.photos, self.threshold = photos, detector.threshold
-        self._found, self.scales, self.seconds = [], [], []
+        self._found, self._owners, self.scales, self.seconds = [], [], [], []
         for photo in tqdm(photos, "detecting", delay=5):
             pixels, started = photo.read(), time.perf_counter()
             with naming(photo.path):
                 sighting = detector.detect(pixels, MIN_SCORE)
             self.seconds.append(time.perf_counter() - started)
             self._found.append(sighting.detections)
+            self._owners.append(find_branches(sighting).owners)
             self.scales.append(maps.STRIDE / sighting.cell_px)
         self.matching = self._match(range(len(photos)))
 
     def _match(self, chosen: Sequence[int]) -> Matching:
         labels = [self.photos[index].labels for index in chosen]
-        return Matching(labels, [self._found[index] for index in chosen], strict=True)
+        found = [self._found[index] for index in chosen]
+        return Matching(labels, found, True, [self._owners[index] for index in chosen])
 
     def figures(self) -> dict[str, Any]:
         return self.matching.figures(self.threshold)

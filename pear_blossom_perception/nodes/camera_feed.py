@@ -1,4 +1,4 @@
-"""The active detector's work: from camera and odometry topics to its five outputs."""
+"""The active detector's work: from camera and odometry topics to its outputs."""
 
 import threading
 import time
@@ -32,6 +32,7 @@ class Outputs:
     def __init__(self, node: Node) -> None:
         self.detections = node.create_publisher(Detection2DArray, "detections", 5)
         self.branch_counts = node.create_publisher(msg.BranchCountArray, "branch_counts", 5)
+        self.branch_details = node.create_publisher(msg.BranchDetailArray, "branch_details", 5)
         self.row_load = node.create_publisher(msg.RowLoad, "row_load", 20)
         self.annotated_image = node.create_publisher(Image, "annotated_image", 1)
         self.markers = node.create_publisher(MarkerArray, "markers", 5)
@@ -104,7 +105,9 @@ class CameraFeed:
             self._worker.offer(message)
 
     def _on_info(self, message: CameraInfo) -> None:
-        self._lens = messages.lens_of(message)
+        self._lens = messages.lens_of(
+            message, rectified="rect" in self._raw.topic.rpartition("/")[2]
+        )
 
     def _on_odom(self, message: Odometry) -> None:
         self._odom_frame = message.header.frame_id
@@ -129,13 +132,16 @@ class CameraFeed:
         in_odom = Header(stamp=header.stamp, frame_id=self._odom_frame)
         if survey.load:
             outputs.row_load.publish(messages.row_load_message(in_odom, survey.load))
-        outputs.detections.publish(pack_detections(header, survey.sighting.flowers))
-        outputs.branch_counts.publish(messages.branch_counts_message(header, survey.branches))
+        flowers, ids = survey.sighting.flowers, survey.identified.ids
+        outputs.detections.publish(pack_detections(header, flowers, survey.flower_ids))
+        outputs.branch_counts.publish(messages.branch_counts_message(header, survey.branches, ids))
+        if outputs.branch_details.get_subscription_count():
+            outputs.branch_details.publish(messages.branch_details_message(header, survey))
         if survey.load and fix and outputs.markers.get_subscription_count():
             settings = self._pipeline.settings
             outputs.markers.publish(load_markers(in_odom, survey.load, fix.pose.yaw, settings))
         if outputs.annotated_image.get_subscription_count():
-            picture = annotate(frame, survey.sighting, survey.branches)
+            picture = annotate(frame, survey.sighting, survey.branches, ids)
             outputs.annotated_image.publish(messages.image_message(header, picture))
 
         warnings = list(survey.warnings)
@@ -147,7 +153,7 @@ class CameraFeed:
         self._frames += 1
         values = {
             "runtime": self._pipeline.runtime.name,
-            "flowers": len(survey.sighting.flowers),
+            "flowers": len(flowers),
             "frame_ms": round(1000 * (time.monotonic() - started), 1),
         }
         self._latest = Health(WARN if warnings else OK, "; ".join(warnings) or "counting", values)

@@ -127,9 +127,7 @@ class DemoVehicle(Node):
             self.get_logger().info(f"armed; driving along {self._length_m:g} m of row")
 
     def _on_load(self, message: msg.RowLoad) -> None:
-        for stretch in row_load_of(message).stretches:
-            if stretch.seen:
-                self._record.counted[stretch.index] = stretch.point[0], stretch.counts.sum()
+        self._record.counted.add(row_load_of(message))
 
     def _on_command(self, message: msg.SpindleCommand) -> None:
         if message.state == message.FAULT:

@@ -6,7 +6,7 @@ from builtin_interfaces.msg import Duration
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from ..canopy.row_map import RowLoad
+from ..canopy.load import RowLoad
 from ..canopy.settings import DetectorSettings
 
 _FLOWERS_PER_METRE_OF_BAR = 400

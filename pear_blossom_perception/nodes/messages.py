@@ -13,9 +13,11 @@ from std_msgs.msg import Header
 from .. import msg  # type: ignore[attr-defined]
 from ..arrays import Array
 from ..canopy.branches import Branches
+from ..canopy.clusters import count_clusters
 from ..canopy.lens import Lens
+from ..canopy.load import BranchLoad, RowLoad, Stretch
 from ..canopy.odometer import Pose
-from ..canopy.row_map import BranchLoad, RowLoad, Stretch
+from ..canopy.pipeline import Survey
 from ..detection.boxes import BLOSSOM, BUD
 from .timing import seconds
 
@@ -26,10 +28,13 @@ def pose_of(message: Odometry) -> Pose:
     return Pose(seconds(message.header), place.x, place.y, yaw)
 
 
-def lens_of(message: CameraInfo) -> Lens | None:
+def lens_of(message: CameraInfo, rectified: bool = False) -> Lens | None:
     """None for an uncalibrated camera, which sends zeros. Binning and a region are applied."""
-    fx, _, cx, _, fy, cy = map(float, message.k[:6])
-    if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy)):
+    projected = rectified and message.p[0] > 0
+    matrix = np.reshape(message.p if projected else message.k, (3, -1))
+    (fx, _, cx), (_, fy, cy) = matrix[:2, :3].tolist()
+    distortion = () if rectified else tuple(message.d)
+    if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy + sum(distortion))):
         return None
     region, across, down = message.roi, max(message.binning_x, 1), max(message.binning_y, 1)
     width, height = (
@@ -37,7 +42,10 @@ def lens_of(message: CameraInfo) -> Lens | None:
         (region.height or message.height) // down,
     )
     centre = (cx - region.x_offset) / across, (cy - region.y_offset) / down
-    return Lens(width, height, fx / across, fy / down, *centre)
+    fisheye = bool(distortion) and message.distortion_model in ("equidistant", "fisheye")
+    # OpenCV takes only some numbers of coefficients, and those left out are zero.
+    padded = (*distortion, *[0.0] * 14)[: 4 if fisheye else 14]
+    return Lens(width, height, fx / across, fy / down, *centre, padded, fisheye)
 
 
 def image_message(header: Header, pixels: Array) -> Image:
@@ -48,7 +56,7 @@ def image_message(header: Header, pixels: Array) -> Image:
     return message
 
 
-def branch_counts_message(header: Header, branches: Branches) -> msg.BranchCountArray:
+def branch_counts_message(header: Header, branches: Branches, ids: Array) -> msg.BranchCountArray:
     *counts, unassigned = branches.counts.tolist()
     records = [
         msg.BranchCount(
@@ -57,7 +65,7 @@ def branch_counts_message(header: Header, branches: Branches) -> msg.BranchCount
             buds=count[BUD],
             centre_line=[Point32(x=x, y=y) for x, y in line.tolist()],
         )
-        for number, (line, count) in enumerate(zip(branches.lines, counts, strict=True))
+        for number, line, count in zip(ids.tolist(), branches.lines, counts, strict=True)
     ]
     return msg.BranchCountArray(
         header=header,
@@ -65,6 +73,16 @@ def branch_counts_message(header: Header, branches: Branches) -> msg.BranchCount
         unassigned_blossoms=unassigned[BLOSSOM],
         unassigned_buds=unassigned[BUD],
     )
+
+
+def branch_details_message(header: Header, survey: Survey) -> msg.BranchDetailArray:
+    clusters, known = count_clusters(survey.sighting, survey.branches)[:-1], survey.identified
+    columns = (column.tolist() for column in (known.ids, clusters, known.ranges_m, known.lengths_m))
+    records = [
+        msg.BranchDetail(id=number, clusters=count, range=range_, length=length)
+        for number, count, range_, length in zip(*columns, strict=True)
+    ]
+    return msg.BranchDetailArray(header=header, branches=records)
 
 
 def row_load_message(header: Header, load: RowLoad) -> msg.RowLoad:

@@ -8,6 +8,7 @@ import struct
 import numpy as np
 from std_msgs.msg import Header
 
+from ..arrays import Array
 from ..detection.boxes import CLASSES, Detections
 
 _LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
@@ -15,19 +16,19 @@ _LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
 _NUMBERS, _SCORE, _W, _CENTRE, _SIZE = 49, 0, 7, slice(44, 46), slice(47, 49)
 
 
-def pack_detections(header: Header, detections: Detections) -> bytes:
+def pack_detections(header: Header, detections: Detections, ids: Array | None = None) -> bytes:
     numbers = np.zeros((len(detections), _NUMBERS), "<f8")
     numbers[:, _SCORE], numbers[:, _W] = detections.scores, 1
     numbers[:, _CENTRE] = detections.centres
     numbers[:, _SIZE] = detections.sizes
     stamped = struct.pack("<iI", header.stamp.sec, header.stamp.nanosec) + _text(header.frame_id)
     openings = [stamped + struct.pack("<I", 1) + _text(name) for name in CLASSES]
-    no_id = _text("")
+    names = [""] * len(detections) if ids is None else map(str, ids.tolist())
 
     body = bytearray(stamped + struct.pack("<I", len(detections)))
-    for kind, row in zip(detections.classes.tolist(), numbers, strict=True):
+    for kind, row, name in zip(detections.classes.tolist(), numbers, names, strict=True):
         body += openings[kind]
-        body += bytes(len(body) % 8) + row.tobytes() + no_id
+        body += bytes(len(body) % 8) + row.tobytes() + _text(name)
     return _LITTLE_ENDIAN_CDR + body
 
 

@@ -36,6 +36,13 @@ class Tree:
         return np.vstack([np.empty((0, 3)), *(spur.place + spur.flowers for spur in self.spurs)])
 
 
+def flowers_of(row: RowSettings, trees: int) -> tuple[Array, Array]:
+    """The places and classes of all flowers on the row's first trees."""
+    grown = [grow_tree(row, index) for index in range(trees)]
+    classes = [spur.classes for tree in grown for spur in tree.spurs]
+    return np.vstack([tree.flowers for tree in grown]), np.hstack([np.empty(0, int), *classes])
+
+
 def flower_id(tree: int, flower: int) -> int:
     """Of a row in `Tree.flowers`."""
     return 1_000_000 * tree + flower

@@ -4,8 +4,8 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
+from ..canopy.load import RowLoad
 from ..canopy.odometer import Odometer, Pose
-from ..canopy.row_map import RowLoad
 from .feedback import Feedback
 from .schedule import Advice, Schedule
 from .settings import NEEDED_TO_ARM, ControllerSettings

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array
+from ..canopy.load import RowLoad
 from ..canopy.odometer import Fix
-from ..canopy.row_map import RowLoad
 from .dose import rpm_to_remove, share_to_remove
 from .settings import ControllerSettings
 

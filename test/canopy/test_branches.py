@@ -6,6 +6,8 @@ from scipy.spatial import KDTree
 from pear_blossom_perception.canopy.branches import UNASSIGNED, find_branches
 from pear_blossom_perception.detection.boxes import Detections
 from pear_blossom_perception.detection.detector import Sighting
+from pear_blossom_perception.simulation.camera import RowCamera
+from pear_blossom_perception.simulation.settings import RowSettings
 
 
 def owners_of(flowers, lines):
@@ -66,3 +68,13 @@ def test_traced_lines_follow_the_simulated_wood(detector, row_camera):
     assert len(branches.lines) >= 6
     assert np.mean(truth.query(np.vstack(branches.lines))[0] < 15) > 0.85
     assert branches.counts[-1].sum() < 0.15 * branches.counts.sum()
+
+
+@pytest.mark.parametrize("system", ["spindle", "y_trellis"])
+def test_wires_and_posts_are_not_limbs(detector, system):
+    frame, labels = RowCamera(RowSettings(seed=2, system=system, gap_share=1)).labelled_frame(2.2)
+    assert labels.wood == []
+    assert (
+        sum(cv2.arcLength(line, False) for line in find_branches(detector.detect(frame)).lines)
+        < 200
+    )

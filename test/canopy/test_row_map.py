@@ -1,99 +1,114 @@
+"""With a perfect detector."""
+
+import pickle
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from pear_blossom_perception.canopy.branches import find_branches
-from pear_blossom_perception.canopy.odometer import Fix, Pose
-from pear_blossom_perception.canopy.pipeline import Pipeline
 from pear_blossom_perception.canopy.row_map import RowMap
 from pear_blossom_perception.canopy.settings import DetectorSettings
-from pear_blossom_perception.detection.boxes import Detections
-from pear_blossom_perception.detection.detector import Sighting
-from pear_blossom_perception.simulation.camera import RowCamera
-from pear_blossom_perception.simulation.row import grow_tree
+from pear_blossom_perception.canopy.view import View
+from pear_blossom_perception.simulation.drive import drive
+from pear_blossom_perception.simulation.perfect import perfect_sighting
+from pear_blossom_perception.simulation.row import flowers_of
 from pear_blossom_perception.simulation.settings import RowSettings
+from pear_blossom_perception.simulation.trials import WHOLE_TREE, with_a_perfect_detector
+
+ROUGH = {"slip": 0.1, "roughness": 1.0, "dropped": 0.1}
+FLOWERS, CLASSES = flowers_of(RowSettings(seed=7), 4)
+WAY = np.r_[-1.5:5.5:0.1]
 
 
-def fix_at(x):
-    return Fix(Pose(0, x, 0, 0), 1, x, 1.0)
+def total(moments, flowers=FLOWERS, **options):
+    return with_a_perfect_detector(flowers, CLASSES, moments, **options).found.flowers()
 
 
-def final_stretches(loads):
-    return list({s.index: s for load in loads for s in load.stretches}.values())
-
-
-def mapped(camera, flowers, places, side="left"):
-    """The map of a drive with a detector that sees exactly the flowers in its picture."""
-    lens, row_map, loads = camera.rig.lens, RowMap(DetectorSettings(camera_side=side)), []
-    for place in places:
-        centres = camera.project(flowers, place)
-        centres = centres[((centres > 0) & (centres < [lens.width, lens.height])).all(1)]
-        if side == "right":
-            centres[:, 0] = lens.width - centres[:, 0]
-        ones = np.ones(len(centres), int)
-        found = Detections(np.hstack([centres - 9, centres + 9]), ones, ones)
-        sighting = Sighting(found, ones > 0, np.zeros((8, 8), np.float32), 4)
-        loads.append(row_map.update(fix_at(place), lens, sighting, find_branches(sighting)))
-    return final_stretches(loads), loads[-1].band_edges_m
+@pytest.mark.parametrize("ground", [{}, ROUGH], ids=["smooth", "rough"])
+@pytest.mark.parametrize(("speed", "rate"), [(0.4, 30), (1, 5), (1.3, 15), (2.2, 10)])
+def test_each_flower_counts_once_and_keeps_its_id(speed, rate, ground):
+    moments = drive(np.r_[-1.5 : 5.5 : speed / rate], rate, **ground)
+    trial = with_a_perfect_detector(FLOWERS, CLASSES, moments)
+    counts = sum(stretch.counts.sum(0) for stretch in trial.found.seen)
+    assert counts == pytest.approx(np.bincount(CLASSES), rel=0.03)
+    assert np.mean(trial.kept) > (0.9 if ground else 0.98)
 
 
 @pytest.mark.parametrize(
-    "places",
+    "way",
     [
-        np.arange(-1, 9, 0.4 / 30),
-        np.arange(-1, 9, 2.2 / 10),
-        np.r_[-1:4:0.1, [4] * 200, 4:3:-0.1, 3:9:0.1],
+        np.r_[-1.5:2:0.1, [2] * 60, 2:5.5:0.1],
+        np.r_[-1.5:3:0.1, 3:1.5:-0.07, 1.5:5.5:0.13],
+        np.r_[-1.5:8:0.1, 8:-1.5:-0.11, -1.5:5.5:0.12],
+        WAY[::-1],
     ],
-    ids=["slow", "fast", "stopping-and-reversing"],
+    ids=["stopping", "backing-up", "driving-it-again", "backwards"],
 )
-def test_the_row_total_is_right_at_any_speed(row_camera, places):
-    flowers = np.vstack([grow_tree(row_camera.row, index).flowers for index in range(8)])
-    stretches, _ = mapped(row_camera, flowers, places)
-    assert sum(s.counts.sum() for s in stretches) == pytest.approx(len(flowers), rel=0.05)
+def test_stops_and_reversing_count_nothing_twice(way):
+    assert total(drive(way, 10, **ROUGH)) == pytest.approx(len(FLOWERS), rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_flowers_of_the_row_behind_do_not_count(seed):
+    spacing = np.random.default_rng(seed).uniform(2, 4)
+    moments = drive(WAY[::2], 10, seed=seed, **ROUGH)
+    assert total(moments, FLOWERS + [0, spacing, 0]) < 0.02 * len(FLOWERS)
+
+
+def test_flowers_beyond_the_spindles_reach_do_not_count():
+    settings = DetectorSettings(reach_past_trunks_m=0.1)
+    within = (FLOWERS[:, 1] < 0.1).sum()
+    assert total(drive(WAY, 10), settings=settings) == pytest.approx(within, rel=0.03)
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
-def test_a_flower_is_mapped_once_at_its_place_and_height(row_camera, side):
-    stretches, edges = mapped(row_camera, np.array([[2.04, 0, 1.6]]), np.r_[0:4:0.13], side)
-    (stretch,) = (s for s in stretches if s.counts.any())
-    band = stretch.counts.sum(1).argmax()
+@pytest.mark.parametrize("distortion", [(), (-0.22, 0.04, 0.001, -0.002, 0.0)])
+def test_a_flower_is_mapped_at_its_place_and_height(side, distortion):
+    rig = replace(WHOLE_TREE, lens=replace(WHOLE_TREE.lens, distortion=distortion))
+    flower, settings = np.array([[2.04, -0.3, 1.78]]), DetectorSettings(camera_side=side)
+    trial = with_a_perfect_detector(
+        flower, CLASSES[:1], drive(WAY, 10), rig, settings, side == "right"
+    )
+    (stretch,) = (stretch for stretch in trial.found.seen if stretch.counts.any())
+    bottom = 1.25 + 1.2 * View(rig.lens, settings).limits[0, 1]
     assert stretch.point == pytest.approx((2.05, 0))
     assert stretch.counts.sum() == pytest.approx(1)
-    assert edges[band] <= 1.6 < edges[band + 1]
+    assert stretch.counts.sum(1).argmax() == 1.78 // 0.25 - bottom // 0.25
 
 
-def surveyed(camera, places):
-    pipeline = Pipeline(DetectorSettings())
-    loads = [pipeline.update(camera.frame(x), fix_at(x), camera.rig.lens).load for x in places]
-    return final_stretches(loads)
+@pytest.mark.parametrize(("speed", "rate"), [(0.4, 30), (2.2, 10)])
+def test_a_camera_on_the_other_side_than_configured_is_not_trusted(speed, rate):
+    moments = drive(np.r_[0 : 3 : speed / rate], rate, **ROUGH)
+    found = with_a_perfect_detector(FLOWERS, CLASSES, moments, looks_right=True).found
+    assert len(found.stretches) > 25
+    assert not found.seen
 
 
-def test_the_shipped_model_maps_heavy_and_light_trees_and_their_branches(row_camera):
-    stretches = surveyed(row_camera, np.r_[-0.4:8.4:0.2])
-    places, counts = zip(*((s.point[0], s.counts.sum()) for s in stretches), strict=True)
-    flowers = np.vstack([grow_tree(row_camera.row, index).flowers for index in range(9)])
-    true = np.histogram(flowers[:, 0], range(9))[0]
-    counted = np.histogram(places, range(9), weights=counts)[0]
-    assert np.corrcoef(true, counted)[0, 1] > 0.95
-    assert 0.6 < counted.sum() / true.sum() < 0.95
-    assert all(s.branches for s in stretches if s.counts.sum() > 30)
+def test_what_passed_between_two_frames_is_not_called_empty():
+    found = with_a_perfect_detector(FLOWERS, CLASSES, drive(np.r_[0:1:0.1, 3.4:5:0.1], 10)).found
+    assert not [stretch for stretch in found.seen if 1.7 < stretch.point[0] < 2.7]
 
 
-def test_the_row_behind_is_not_counted():
-    only_the_row_behind = RowCamera(RowSettings(seed=5, gap_share=1.0))
-    stretches = surveyed(only_the_row_behind, np.r_[0:5:0.5])
-    assert sum(s.counts.sum() for s in stretches) < 0.02 * 5 * RowSettings().flowers_per_tree
+def test_heights_outside_the_picture_are_not_reported_and_a_new_row_starts_empty():
+    rig = replace(WHOLE_TREE, lens=replace(WHOLE_TREE.lens, height=400, cy=200))
+    row_map, view = RowMap(), View(rig.lens, DetectorSettings())
+    for moment in drive(WAY[:30], 10):
+        sighting, _ = perfect_sighting(FLOWERS, CLASSES, rig, moment)
+        load = row_map.update(moment.fix, view, sighting, find_branches(sighting)).load
+    assert load.band_edges_m == pytest.approx([0.98, 1, 1.25, 1.5, 1.52], abs=0.001)
+    assert any(stretch.counts.any() for stretch in load.stretches)
+    load = row_map.update(moment.fix._replace(row=2), view, sighting, find_branches(sighting)).load
+    assert not any(stretch.seen or stretch.counts.any() for stretch in load.stretches)
 
 
-def test_a_frozen_picture_leaves_the_row_unseen(pear_frame):
-    pipeline = Pipeline(DetectorSettings())
-    surveys = [pipeline.update(pear_frame, fix_at(x)) for x in np.r_[0:1.5:0.1]]
-    assert all(stretch.seen for stretch in surveys[0].load.stretches)
-    assert not any(stretch.seen for stretch in surveys[-1].load.stretches)
-    assert "does not change" in surveys[-1].warnings[0]
-
-
-def test_camera_info_for_another_size_leaves_the_row_unseen(pear_frame, row_camera):
-    survey = Pipeline(DetectorSettings()).update(pear_frame, fix_at(0), row_camera.rig.lens)
-    assert len(survey.sighting.flowers) > 0
-    assert not any(stretch.seen for stretch in survey.load.stretches)
-    assert "1280x1080 and frames are 640x480" in survey.warnings[0]
+def test_memory_stays_flat_along_a_row_and_at_a_standstill():
+    row_map, view, sizes = RowMap(), View(WHOLE_TREE.lens, DetectorSettings()), []
+    rng = np.random.default_rng(0)
+    for moment in drive(np.r_[0:48:0.2, [48] * 120], 10):
+        again = replace(moment, position_m=moment.position_m % 4)
+        sighting, _ = perfect_sighting(FLOWERS, CLASSES, WHOLE_TREE, again)
+        sighting.detections.boxes[:20] += np.tile(rng.uniform(-200, 200, (20, 2)), 2)
+        row_map.update(moment.fix, view, sighting, find_branches(sighting))
+        sizes.append(len(pickle.dumps(row_map)))
+    assert max(sizes[120:]) < 1.2 * max(sizes[:120])

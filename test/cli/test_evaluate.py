@@ -29,8 +29,9 @@ def test_the_installed_command_meets_its_targets_by_the_independent_scorer(
     assert theirs["count_error"] <= count_error
     if name == "yolov7e-lite":
         ours = json.loads(cli("evaluate", labels)[1])
-        for figure in ("mAP50", "AP50_bud", "count_error"):
-            assert ours[figure] == pytest.approx(theirs[figure], abs=0.003)
+        for figure in ("mAP50", "AP50_bud", "count_error", "branch_F1"):
+            assert ours.get(figure) == pytest.approx(theirs.get(figure), abs=0.003)
+        assert theirs.get("branch_F1", 1) >= 0.7
 
 
 def test_figures_come_by_tag_with_their_pictures(cli, coco_file, pear_frame, tmp_path):

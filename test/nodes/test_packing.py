@@ -22,15 +22,16 @@ def test_packed_bytes_are_the_message_that_objects_would_give(frame_id, count):
         rng.uniform(0, 999, (count, 4)), rng.random(count), rng.integers(2, size=count)
     )
     expected = Detection2DArray(header=header)
-    for (x0, y0, x1, y1), score, kind in zip(
-        found.boxes.tolist(), found.scores.tolist(), found.classes, strict=True
+    ids = rng.integers(1, 10, count) ** rng.integers(12, size=count)
+    for (x0, y0, x1, y1), score, kind, number in zip(
+        found.boxes.tolist(), found.scores.tolist(), found.classes, ids, strict=True
     ):
-        one = Detection2D(header=header, results=[ObjectHypothesisWithPose()])
+        one = Detection2D(header=header, id=str(number), results=[ObjectHypothesisWithPose()])
         one.results[0].hypothesis.class_id, one.results[0].hypothesis.score = CLASSES[kind], score
         one.bbox.center.position.x, one.bbox.center.position.y = (x0 + x1) / 2, (y0 + y1) / 2
         one.bbox.size_x, one.bbox.size_y = x1 - x0, y1 - y0
         expected.detections.append(one)
-    assert deserialize_message(pack_detections(header, found), Detection2DArray) == expected
+    assert deserialize_message(pack_detections(header, found, ids), Detection2DArray) == expected
 
 
 def test_detection2darray_is_the_standard_type():

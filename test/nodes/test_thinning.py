@@ -3,12 +3,13 @@
 import math
 import signal
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
 from nav_msgs.msg import Odometry
-from pear_blossom_perception.msg import BranchCountArray, RowLoad, SpindleCommand
+from pear_blossom_perception.msg import BranchCountArray, BranchDetailArray, RowLoad, SpindleCommand
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Bool, Float64MultiArray
@@ -87,6 +88,7 @@ def test_real_frames_give_detections_counts_and_rpm(robot, vehicle, trees, detec
         robot.listen(BranchCountArray, "branch_counts"),
         robot.listen(RowLoad, "row_load"),
     )
+    details = robot.listen(BranchDetailArray, "branch_details")
     markers, pictures = robot.listen(MarkerArray, "markers"), robot.listen(Image, "annotated_image")
     robot.until(lambda: any(command.recommended_rpm for command in vehicle.commands))
     assert not any(command.rpm for command in vehicle.commands)
@@ -104,6 +106,12 @@ def test_real_frames_give_detections_counts_and_rpm(robot, vehicle, trees, detec
     )
     assert names.count("bud") == counted.unassigned_buds + sum(b.buds for b in counted.branches)
     assert any(branch.blossoms and len(branch.centre_line) > 1 for branch in counted.branches)
+    (detailed,) = robot.until(lambda: [m for m in details if m.header == found.header])
+    assert [b.id for b in detailed.branches] == [b.id for b in counted.branches]
+    assert np.nanmedian([b.range for b in detailed.branches]) == pytest.approx(1.2, rel=0.1)
+    assert any(b.clusters and b.length > 0.1 for b in detailed.branches)
+    ids = [{one.id for one in message.detections} for message in detections[-12:]]
+    assert np.median([len(a & b) / len(b) for a, b in pairwise(ids)]) > 0.5
 
     stretches = {s.index: s for load in loads for s in load.stretches if s.seen}.values()
     per_metre = np.mean([(sum(s.blossoms) + sum(s.buds)) / s.length for s in stretches])

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
+from pear_blossom_perception.canopy.load import RowLoad, Stretch
 from pear_blossom_perception.canopy.odometer import Pose
-from pear_blossom_perception.canopy.row_map import RowLoad, Stretch
 from pear_blossom_perception.thinning.controller import Controller, State
 from pear_blossom_perception.thinning.settings import ControllerSettings
 

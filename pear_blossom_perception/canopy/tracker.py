@@ -1,0 +1,168 @@
+"""Follows flowers from frame to frame, and finds their range from parallax."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Array
+from ..detection.boxes import Detections
+from . import motion
+from .association import associate
+from .view import View
+
+# `nearness` is one over range, so a step along the row moves `ray` by -step * nearness. The two
+# share a Kalman filter. The fields from `views` on are for the row map and the branches to fill.
+TRACK = np.dtype(
+    [
+        ("id", np.int64),
+        ("ray", float, 2),
+        ("nearness", float),
+        ("ahead_var", float),
+        ("shared_var", float),
+        ("nearness_var", float),
+        ("up_var", float),
+        ("log_size", float),
+        ("nearest", float),  # the nearness past which it would be too small for a flower
+        ("misses", np.int64),
+        ("ranged", bool),
+        ("views", np.int64),
+        ("missed_earlier", np.int64),
+        ("first_view", np.int64),
+        ("finds", np.int64, 2),
+        ("place", float, 2),
+        ("branch", np.int64),
+        ("branch_lead", np.int64),
+    ],
+    align=True,
+)
+# In widths of a blossom at the trunks.
+_NOISE, _WANDER, _UNKNOWN_JOLT, _CLUSTER = 0.09, 0.05, 0.3, 2.0
+# As shares of the trunks' nearness.
+_NEARNESS_DOUBT, _WELL_RANGED = 0.4, 0.15
+# Over this distance, odometry and a level camera win over what the pictures add up to.
+_ANCHORING_M = 1.0
+_SMALLEST_M = np.array([0.011, 0.004])  # what shows of a blossom, and of a bud
+_SENSE_OVER_M = 0.5
+
+
+class Tracker:
+    """`wrong_way` is true while the picture moves against the vehicle's motion."""
+
+    def __init__(self) -> None:
+        self.tracks: Array = np.zeros(0, TRACK)
+        self._next_id = 0
+        self._sense_m = 0.0
+        self._jolt = np.zeros(6)
+        self._step_m = 0.0
+
+    @property
+    def wrong_way(self) -> bool:
+        return self._sense_m < -0.2 * _SENSE_OVER_M
+
+    def update(self, flowers: Detections, view: View, step_m: float) -> Array:
+        """`step_m` is the way since the last frame. Gives each flower's index in `tracks`."""
+        seen = self._new_tracks(flowers, view)
+        self._step_m = step_m
+        before = self.tracks["ray"][self.tracks["misses"] == 0]
+        self._predict(view)
+        self._steady(before, seen["ray"], view)
+        tracks = self.tracks
+        doubt = np.sqrt(tracks["ahead_var"])
+        likely = (tracks["misses"] < 2) | (doubt < view.blossom)
+        live = np.flatnonzero(
+            likely & view.holds(tracks["ray"], -2 * doubt[:, None] - view.blossom)
+        )
+        trunks = 1 / view.settings.camera_distance_m
+        matched, found = associate(tracks[live], seen, step_m, view.blossom, trunks)
+        tracks["misses"] += 1
+        tracks[live[matched]] = _corrected(tracks[live[matched]], seen[found], trunks)
+
+        indices = np.full(len(seen), -1)
+        indices[found] = live[matched]
+        new = seen[indices < 0]
+        new["id"] = self._next_id + np.arange(len(new))
+        self._next_id += len(new)
+        _borrow_range(new, tracks[live[matched]], view)
+        indices[indices < 0] = len(tracks) + np.arange(len(new))
+        self.tracks = np.concatenate([tracks, new], dtype=TRACK)
+        return indices
+
+    def carried(self, rays: Array, nearness: Array) -> Array:
+        """Where rays of the frame before the latest are in the latest."""
+        moved = rays - np.outer(nearness, [self._step_m, 0])
+        return moved + motion.flow(moved, nearness) @ self._jolt
+
+    def _new_tracks(self, flowers: Detections, view: View) -> Array:
+        seen: Array = np.zeros(len(flowers), TRACK)
+        seen["ray"] = view.rays(flowers.centres)
+        seen["nearness"] = 1 / view.settings.camera_distance_m
+        seen["nearness_var"] = (_NEARNESS_DOUBT * seen["nearness"]) ** 2
+        seen["log_size"] = np.log(flowers.sizes.max(1) / view.lens.fx)
+        seen["nearest"] = flowers.sizes.max(1) / view.lens.fx / _SMALLEST_M[flowers.classes]
+        # The middle of a box that the picture's edge cuts is not the flower's.
+        cut = (flowers.boxes[:, 0] < 2) | (flowers.boxes[:, 2] > view.lens.width - 2)
+        seen["up_var"] = (_NOISE * view.blossom) ** 2
+        seen["ahead_var"] = seen["up_var"] * np.where(cut, 9, 1)
+        seen["branch"] = seen["first_view"] = -1
+        return seen
+
+    def _predict(self, view: View) -> None:
+        tracks, step = self.tracks, self._step_m
+        tracks["ray"][:, 0] -= step * tracks["nearness"]
+        wander = (_WANDER * view.blossom) ** 2 * min(0.1 + abs(step) / 0.1, 2)
+        tracks["ahead_var"] += (
+            step * (step * tracks["nearness_var"] - 2 * tracks["shared_var"]) + wander
+        )
+        tracks["shared_var"] -= step * tracks["nearness_var"]
+        tracks["up_var"] += wander
+
+    def _steady(self, before: Array, found: Array, view: View) -> None:
+        """Moves all tracks by the jolt that the flowers show."""
+        tracks, blossom = self.tracks, view.blossom
+        near = view.holds(tracks["ray"], -4 * blossom)
+        sure = near & (tracks["misses"] == 0) & (tracks["ahead_var"] < (0.4 * blossom) ** 2)
+        jolt = motion.jolt(tracks["ray"][sure], tracks["nearness"][sure], found, blossom)
+        step, distance = self._step_m, view.settings.camera_distance_m
+        if jolt is None:
+            jolt = np.zeros_like(self._jolt)
+            jolt[motion.PITCH], sense = motion.drift(before, found, -step / distance, blossom)
+            followed_m = sense * abs(step)
+            for variance in ("ahead_var", "up_var"):
+                tracks[variance] += (_UNKNOWN_JOLT * blossom) ** 2
+        else:
+            shift = (jolt[motion.SLIP] - step) * tracks["nearness"][sure].mean() + jolt[motion.YAW]
+            followed_m = -np.sign(step) * shift * distance
+        self._jolt = jolt
+        self._sense_m = float(np.clip(self._sense_m + followed_m, -_SENSE_OVER_M, _SENSE_OVER_M))
+        tracks["up_var"] += jolt[motion.HEAVE] ** 2 * tracks["nearness_var"]
+        tracks["ray"] += motion.flow(tracks["ray"].clip(-2, 2), tracks["nearness"]) @ jolt
+        # A yaw or slip that keeps recurring is an error in every range.
+        error = jolt[motion.YAW] + jolt[motion.SLIP] * tracks["nearness"]
+        tracks["nearness"] -= tracks["ranged"] * np.sign(step) * error / _ANCHORING_M
+
+
+def _corrected(tracks: Array, seen: Array, trunk_nearness: float) -> Array:
+    ahead, up = (seen["ray"] - tracks["ray"]).T
+    total = tracks["ahead_var"] + seen["ahead_var"]
+    ray_gain, nearness_gain = tracks["ahead_var"] / total, tracks["shared_var"] / total
+    up_gain = tracks["up_var"] / (tracks["up_var"] + seen["up_var"])
+    tracks["ray"] += np.column_stack([ray_gain * ahead, up_gain * up])
+    tracks["nearness"] += nearness_gain * ahead
+    tracks["nearness_var"] -= nearness_gain * tracks["shared_var"]
+    tracks["shared_var"] *= 1 - ray_gain
+    tracks["ahead_var"] *= 1 - ray_gain
+    tracks["up_var"] *= 1 - up_gain
+    tracks["log_size"] += 0.5 * (seen["log_size"] - tracks["log_size"])
+    tracks["misses"] = 0
+    tracks["ranged"] |= tracks["nearness_var"] < (_WELL_RANGED * trunk_nearness) ** 2
+    return tracks
+
+
+def _borrow_range(new: Array, followed: Array, view: View) -> None:
+    """A flower that is found only once is taken to be at the range of its cluster."""
+    ranged = followed[followed["ranged"]]
+    if len(ranged):
+        reach = _CLUSTER * view.blossom
+        nearest = KDTree(ranged["ray"]).query(new["ray"], distance_upper_bound=reach)[1]
+        nearness = np.append(ranged["nearness"], np.inf)[nearest]
+        new["ranged"] = nearness < new["nearest"]
+        new["nearness"][new["ranged"]] = nearness[new["ranged"]]

@@ -1,0 +1,38 @@
+"""A lens as it is mounted: directions along the row and upwards."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from .lens import BLOSSOM_M, Lens
+from .settings import DetectorSettings
+
+
+@dataclass(frozen=True)
+class View:
+    """A ray is (ahead, up) for each metre of range. Looking left, ahead is on the right."""
+
+    lens: Lens
+    settings: DetectorSettings
+
+    def rays(self, pixels: Array) -> Array:
+        return self.lens.rays(pixels) * [1 if self.settings.camera_side == "left" else -1, -1]
+
+    @property
+    def blossom(self) -> float:
+        """The width of a blossom at the trunks, as a difference of rays."""
+        return BLOSSOM_M / self.settings.camera_distance_m
+
+    @cached_property
+    def limits(self) -> Array:
+        """The lowest and highest rays, through the middles of the picture's edges."""
+        width, height = self.lens.width, self.lens.height
+        edges = [[0, height / 2], [width, height / 2], [width / 2, 0], [width / 2, height]]
+        rays = self.rays(np.array(edges))
+        return np.array([rays.min(0), rays.max(0)])
+
+    def holds(self, rays: Array, margin: float = 0.0) -> Array:
+        low, high = self.limits
+        return ((rays > low + margin) & (rays < high - margin)).all(-1)
