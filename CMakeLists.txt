@@ -8,8 +8,8 @@ file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_NAME}/*.py)
 list(FILTER modules EXCLUDE REGEX "__init__")
 set(python_package "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
 install(FILES ${modules} DESTINATION "${python_package}")
-foreach(part bags canopy cli datasets detection evaluation networks nodes simulation thinning training
-        weights)
+foreach(part bags calibration canopy cli datasets detection evaluation networks nodes simulation
+        thinning training weights)
   install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION "${python_package}" PATTERN "*.pyc" EXCLUDE)
 endforeach()
 

@@ -12,20 +12,20 @@
 
 /**/spindle_controller:
   ros__parameters:
-    # Until these five are set, the controller gives recommended_rpm but refuses to be armed.
+    # Without these two and a calibration, it gives recommended_rpm but arms only in manual mode.
     # target_flowers_per_metre: 150.0   # blossoms and buds to keep, at the heights in view
     # camera_lead_m: 2.0                # how far the camera is ahead of the spindle
-    # trial_rpm: 240.0                  # from a trial run of your own machine: its rpm,
-    # trial_speed_m_s: 2.2              #   its ground speed,
-    # trial_removal: 0.4                #   and the share of the flowers that it removed
+    # `pear-blossom calibrate --config FILE` adds the dose curve and the visibility to a copy.
 
     visibility: 1.0            # camera count over hand count; 1 errs towards removing too few
     max_removal: 0.5           # never remove more than this share
+    tree_spacing_m: 1.0        # load is averaged over this length
     strike_width_m: 0.6        # the length of row that the strings strike at once
-    ramp_time_s: 0.5           # how long the spindle takes to follow a command
+    ramp_time_s: 0.5           # how long the spindle takes between rest and max_rpm
     min_rpm: 150.0             # where less is called for, the spindle stops
     max_rpm: 450.0
     spindle_joint: ""          # its name in joint_states, to stop on a stall or overspeed
+    emergency_stop_timeout_s: 0.0  # if that topic repeats: stop when it is silent this long
 
 /**/spindle_drive:
   ros__parameters:

@@ -2,4 +2,4 @@
 uint32 id  # as in branch_counts
 uint32 blossoms
 uint32 buds
-float32 length  # m; the most that one frame showed
+float32 length  # m; a mean over the frames that showed it

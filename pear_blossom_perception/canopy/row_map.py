@@ -55,7 +55,7 @@ class RowMap:
         self._views: dict[int, tuple[float, int]] = {}
         self._view_count = 0
         self._forgotten_m = (math.inf, -math.inf)
-        self._lengths_m: dict[int, float] = {}
+        self._lengths: dict[int, tuple[float, float]] = {}  # by branch: metres, and their weight
 
     def update(
         self, fix: Fix, view: View, sighting: Sighting, branches: Branches, usable: bool = True
@@ -71,13 +71,11 @@ class RowMap:
         self._place_m = place
         owners = branches.owners[sighting.counted]
         identified = self._branch_ids.update(branches, owners, tracker, followed, view)
-        for branch, length in zip(identified.ids.tolist(), identified.lengths_m, strict=True):
-            if length > self._lengths_m.get(branch, 0):
-                self._lengths_m[branch] = float(length)
 
         step = math.floor(place / _VIEW_EVERY_M)
         if self._views.setdefault(step, (place, -1))[1] < 0 and usable and not self.wrong_way:
             self._add_view(step, view, followed, flowers.classes)
+            self._add_lengths(identified, branches.counts[:-1].sum(1))
         mapped = Mapped(self._load(fix, view), tracker.tracks["id"][followed], identified)
         self._forget(3 * sight + _BACKING_UP_M)
         return mapped
@@ -104,6 +102,17 @@ class RowMap:
         tracks["missed_earlier"][young] = earlier.sum(1)
         self._views[step] = self._place_m, self._view_count
         self._view_count += 1
+
+    def _add_lengths(self, known: Identified, flowers: Array) -> None:
+        """A mean in which the views that show most of a branch's flowers weigh most."""
+        columns = known.ids.tolist(), known.lengths_m.tolist(), (flowers**2).tolist()
+        for branch, length, weight in zip(*columns, strict=True):
+            if length > 0:
+                mean, total = self._lengths.get(branch, (0.0, 0.0))
+                self._lengths[branch] = (
+                    mean + (length - mean) * weight / (total + weight),
+                    total + weight,
+                )
 
     def _load(self, fix: Fix, view: View) -> RowLoad:
         settings, tracks = view.settings, self._tracker.tracks
@@ -152,7 +161,7 @@ class RowMap:
         sums = np.zeros((len(ids), len(CLASSES)))
         np.add.at(sums, which, shares)
         loads = [
-            BranchLoad(branch, blossoms, buds, self._lengths_m.get(branch, 0.0))
+            BranchLoad(branch, blossoms, buds, self._lengths.get(branch, (0.0,))[0])
             for branch, (blossoms, buds) in zip(
                 ids.tolist(), sums.round().astype(int).tolist(), strict=True
             )
@@ -176,7 +185,7 @@ class RowMap:
         kept = np.where(tracks["finds"].any(1), near, tracks["misses"] < 3)
         self._tracker.tracks = tracks = tracks[kept]
         alive = set(np.unique(tracks["branch"]).tolist())
-        self._lengths_m = {key: value for key, value in self._lengths_m.items() if key in alive}
+        self._lengths = {key: value for key, value in self._lengths.items() if key in alive}
 
 
 def _sight_m(view: View) -> float:

@@ -25,6 +25,8 @@ def parser() -> argparse.ArgumentParser:
 
     def command(name: str, purpose: str) -> Callable[..., object]:
         add = commands.add_parser(name, help=purpose, description=purpose).add_argument
+        if name == "calibrate":
+            return add
         add("--model", default="yolov7e-lite", help="a shipped model or a file (%(default)s)")
         if name in ("detect", "evaluate"):
             runtimes = ("auto", "openvino", "torch-cuda", "torch-cpu")
@@ -90,6 +92,18 @@ def parser() -> argparse.ArgumentParser:
     add = command("export", "Write a model as an ONNX file, which --model also takes.")
     add("--out", type=Path, required=True, metavar="OUT.onnx", help="a new file")
     add("--precision", choices=("int8", "fp32"), default="int8", help="fp32 needs torch (int8)")
+
+    add = command("calibrate", "Fit the dose curve and the camera's visibility.")
+    add("trials", nargs="?", type=Path, metavar="TRIALS.csv", help="rpm, speed, before and after")
+    add("--hand-counts", type=Path, metavar="COUNTS.csv", help="length, camera and hand")
+    add("--config", type=Path, metavar="FILE", help="a parameter file to copy the rest from")
+    add(
+        "--out",
+        type=Path,
+        default=Path("calibration.yaml"),
+        metavar="OUT.yaml",
+        help="a new parameter file; the plot goes beside it (%(default)s)",
+    )
     return top
 
 

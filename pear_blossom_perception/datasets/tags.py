@@ -1,24 +1,18 @@
 """Tags for photos, such as stage, distance and weather, from a table."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError, naming
-from ..files import read_text
+from ..tables import read_rows
 from .labels import LabelledPhoto
 
 
 def tagged(photos: Sequence[LabelledPhoto], table: Path) -> list[LabelledPhoto]:
     """The first column names a photo, and each other column is a tag. Other photos are skipped."""
     with naming(table):
-        text = read_text(table)
-        separator = max(",;\t", key=text.count)
-        lines = csv.reader(text.splitlines(), delimiter=separator, skipinitialspace=True)
-        rows = [[cell.strip() for cell in line] for line in lines]
-        # A title, or a note below, fills one cell.
-        header, *rows = [row for row in rows if any(row[1:])] or [[]]
+        header, *rows = [row for _, row in read_rows(table)] or [[]]
         first = next((column for column, cell in enumerate(header) if cell), 0)
         tags: dict[str, dict[str, str]] = {}
         for row in rows:

@@ -11,7 +11,7 @@ from std_srvs.srv import SetBool
 from .. import msg  # type: ignore[attr-defined]
 from ..thinning.controller import Command, Controller, State
 from ..thinning.drive import RAD_S_PER_RPM
-from ..thinning.settings import ControllerSettings
+from ..thinning.settings import CHANGEABLE, ControllerSettings
 from .diagnostics import ERROR, OK, WARN, Health, publish_diagnostics
 from .messages import pose_of, row_load_of
 from .parameters import NODE_OPTIONS, declare, on_change
@@ -25,10 +25,10 @@ _LEVELS = {State.DISARMED: WARN, State.IDLE: OK, State.THINNING: OK, State.FAULT
 class ControllerNode(Node):
     def __init__(self, name: str) -> None:
         super().__init__(name, **NODE_OPTIONS)
-        settings = declare(self, ControllerSettings, changeable=["target_flowers_per_metre"])
+        settings = declare(self, ControllerSettings, CHANGEABLE)
         self._controller = Controller(settings)
         self._command = Command(0.0, 0.0, State.DISARMED, "starting")
-        on_change(self, settings, lambda new: setattr(self._controller, "settings", new))
+        on_change(self, settings, self._controller.reconfigure)
         self._publisher = self.create_publisher(msg.SpindleCommand, "spindle_command", 10)
         self.create_subscription(msg.RowLoad, "row_load", self._on_load, 20)
         self.create_subscription(Odometry, "odom", self._on_odom, best_effort(20))
@@ -54,7 +54,7 @@ class ControllerNode(Node):
         self._controller.on_pose(pose_of(message), time.monotonic(), age_s(self, message.header))
 
     def _on_emergency(self, message: Bool) -> None:
-        self._controller.on_emergency_stop(message.data)
+        self._controller.on_emergency_stop(message.data, time.monotonic())
         self._publish()
 
     def _on_joints(self, message: JointState) -> None:

@@ -4,11 +4,18 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from ..canopy.load import RowLoad
-from ..canopy.odometer import Odometer, Pose
+from ..canopy.odometer import Fix, Odometer, Pose
 from .feedback import Feedback
 from .schedule import Advice, Schedule
-from .settings import NEEDED_TO_ARM, ControllerSettings
+from .settings import ControllerSettings
+from .watchdog import Watchdog
+
+_HUNG_AFTER_S = 0.5
+_MOST_FLOWERS_PER_M = 20_000
+_FARTHEST_STRETCH_M = 25.0
 
 
 class State(IntEnum):
@@ -27,30 +34,6 @@ class Command(NamedTuple):
     reason: str
 
 
-class _Watchdog:
-    """An input is fresh while its stamps advance, and keep near the controller's own clock."""
-
-    def __init__(self, topic: str) -> None:
-        self._topic = topic
-        self._stamp, self._heard_at, self._age_s = math.nan, -math.inf, 0.0
-
-    def feed(self, stamp: float, now: float, age_s: float) -> None:
-        if stamp != self._stamp:
-            self._stamp, self._heard_at, self._age_s = stamp, now, age_s
-
-    def silence_s(self, now: float) -> float:
-        return now - self._heard_at + max(self._age_s, 0)
-
-    def fault(self, now: float, timeout_s: float) -> str | None:
-        if self._heard_at == -math.inf:
-            return f"no {self._topic} yet"
-        if now - self._heard_at > timeout_s:
-            return f"{self._topic} is stale"
-        if abs(self._age_s) > timeout_s:
-            return f"{self._topic} is stale: stamped {self._age_s:.2f} s before the present"
-        return None
-
-
 class Controller:
     """Starts disarmed. A fault while armed gives zero until it has gone and `arm` is called again.
 
@@ -60,29 +43,37 @@ class Controller:
     def __init__(self, settings: ControllerSettings) -> None:
         self.settings = settings
         self._odometer, self._schedule, self._feedback = Odometer(), Schedule(), Feedback()
-        self._odom, self._load = _Watchdog("odom"), _Watchdog("row_load")
+        self._odom, self._load, self._button = map(Watchdog, ("odom", "row_load", "emergency_stop"))
         self._armed = self._emergency = False
         self._fault: str | None = None
-        self._rpm = 0.0
+        self._rpm, self._commanded_at = 0.0, math.inf
+
+    def reconfigure(self, settings: ControllerSettings) -> None:
+        """A change that would have been armed otherwise, or not at all, disarms."""
+        if self._armed and (settings.mode != self.settings.mode or settings.missing_to_arm):
+            self.disarm()
+        self.settings = settings
 
     def on_pose(self, pose: Pose, now: float, age_s: float = 0.0) -> None:
+        before = self._odometer.latest
         self._trip(self._odometer.update(pose))
         self._odom.feed(pose.stamp, now, age_s)
+        after = self._odometer.latest
+        if self._manual and before and after and after.row != before.row:
+            self._trip("a turn ends a manual run")
 
     def on_load(self, load: RowLoad, stamp: float, now: float, age_s: float = 0.0) -> None:
-        if not all(
-            math.isfinite(sum(s.point) + s.length_m + s.counts.sum()) and s.length_m > 0
-            for s in load.stretches
-        ):
-            self._trip("row_load is not finite")
-            return
-        self._load.feed(stamp, now, age_s)
         # A frame from before a turn or a jump has no place on the present row.
-        if fix := self._odometer.at(stamp):
+        fix = self._odometer.at(stamp)
+        fault = _fault_in(load, fix) or self._load.feed(stamp, now, age_s)
+        if fault and not self._manual:
+            self._trip(fault)
+        if fix and not fault:
             self._schedule.add(load, fix, self.settings)
 
-    def on_emergency_stop(self, pressed: bool) -> None:
+    def on_emergency_stop(self, pressed: bool, now: float) -> None:
         self._emergency = pressed
+        self._button.feed(now, now)
         self._trip("emergency stop" if pressed else None)
 
     def on_spindle_speed(self, rpm: float, now: float) -> None:
@@ -90,16 +81,19 @@ class Controller:
 
     def arm(self, now: float) -> str | None:
         """Gives the reason, if it refuses."""
-        unset = [name for name in NEEDED_TO_ARM if name not in self.settings.model_fields_set]
+        unset = self.settings.missing_to_arm
         refusal = f"set {', '.join(unset)} first" if unset else self._hazard(now)
         if refusal is None:
-            self._armed, self._fault = True, None
+            self._armed, self._fault, self._commanded_at = True, None, now
         return refusal
 
     def disarm(self) -> None:
         self._armed, self._fault = False, None
 
     def command(self, now: float) -> Command:
+        # The drive has stopped the spindle meanwhile, and nobody expects it to start by itself.
+        self._trip("the controller hung" if now - self._commanded_at > _HUNG_AFTER_S else None)
+        self._commanded_at = now
         hazard = self._hazard(now)
         self._trip(hazard)
         fix = self._odometer.latest
@@ -117,16 +111,47 @@ class Controller:
             return Command(0.0, 0.0, State.IDLE, advice.reason)
         return Command(0.0, advice.rpm, State.DISARMED, f"disarmed; {advice.reason}")
 
+    @property
+    def _manual(self) -> bool:
+        return self.settings.mode == "manual"
+
     def _hazard(self, now: float) -> str | None:
+        settings, fix = self.settings, self._odometer.latest
         if self._emergency:
             return "emergency stop"
-        return (
-            self._odom.fault(now, self.settings.odom_timeout_s)
-            or (None if self._odometer.latest else "odometry is not finite")
-            or self._load.fault(now, self.settings.load_timeout_s)
-            or self._feedback.fault(self._rpm, now, self.settings)
+        timeout = settings.emergency_stop_timeout_s
+        fault = (
+            (self._button.fault(now, timeout) if timeout else None)
+            or self._odom.fault(now, settings.odom_timeout_s)
+            or (None if fix else "odometry is not finite")
+            or self._feedback.fault(self._rpm, now, settings)
         )
+        if fault or self._manual or fix is None:
+            return fault
+        if (
+            settings.strike_width_m / 2 + fix.speed_m_s * settings.ramp_time_s
+            > settings.camera_lead_m
+        ):
+            return "too fast for the camera's lead"
+        return self._load.fault(now, settings.load_timeout_s)
 
     def _trip(self, fault: str | None) -> None:
         if fault and self._armed:
             self._armed, self._fault = False, fault
+
+
+def _fault_in(load: RowLoad, fix: Fix | None) -> str | None:
+    edges = load.band_edges_m
+    if not (len(edges) > 1 and np.isfinite(edges).all() and (np.diff(edges) >= 0).all()):
+        return "row_load has no sound band_edges"
+    for stretch in load.stretches:
+        total = stretch.counts.sum()
+        if not math.isfinite(sum(stretch.point) + stretch.length_m + total):
+            return "row_load is not finite"
+        if len(stretch.counts) != len(edges) - 1 or stretch.length_m <= 0:
+            return "row_load has a stretch with no length, or with other bands"
+        if stretch.counts.min() < 0 or total > _MOST_FLOWERS_PER_M * stretch.length_m:
+            return "row_load jumped to a count that no tree has"
+        if fix and math.dist(stretch.point, fix.pose[1:3]) > _FARTHEST_STRETCH_M:
+            return "row_load jumped away from the vehicle"
+    return None

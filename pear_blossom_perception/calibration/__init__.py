@@ -1,0 +1,1 @@
+"""From trial runs and hand counts to the controller's parameters."""

@@ -1,0 +1,30 @@
+"""Notices an input that has fallen silent, or whose stamps are off."""
+
+import math
+
+
+class Watchdog:
+    """An input is fresh while its stamps advance, and keep near the controller's own clock."""
+
+    def __init__(self, topic: str) -> None:
+        self._topic = topic
+        self._stamp, self._heard_at, self._age_s = math.nan, -math.inf, 0.0
+
+    def feed(self, stamp: float, now: float, age_s: float = 0.0) -> str | None:
+        """Gives the fault, if the stamp is before the last one."""
+        backwards = stamp < self._stamp
+        if stamp != self._stamp:
+            self._stamp, self._heard_at, self._age_s = stamp, now, age_s
+        return f"{self._topic}'s time went backwards" if backwards else None
+
+    def silence_s(self, now: float) -> float:
+        return now - self._heard_at + max(self._age_s, 0)
+
+    def fault(self, now: float, timeout_s: float) -> str | None:
+        if self._heard_at == -math.inf:
+            return f"no {self._topic} yet"
+        if now - self._heard_at > timeout_s:
+            return f"{self._topic} is stale"
+        if abs(self._age_s) > timeout_s:
+            return f"{self._topic} is stale: stamped {self._age_s:.2f} s before the present"
+        return None
