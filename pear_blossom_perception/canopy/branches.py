@@ -13,6 +13,8 @@ from .tracing import trace
 
 UNASSIGNED = -1
 _REACH_CELLS = 17  # about three blossoms' widths
+# A twig must be clearly nearer than a limb to take a flower: it lies this far out of the picture.
+_TWIG_HANDICAP, _LONG_LIMB = 7, 80
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,12 @@ def find_branches(sighting: Sighting) -> Branches:
     detections = sighting.detections
     owners = np.full(len(detections), UNASSIGNED)
     if lines:
-        centres = detections.centres / sighting.cell_px
-        _, nearest = KDTree(np.vstack(lines)).query(centres, distance_upper_bound=_REACH_CELLS)
-        ids = np.repeat(np.arange(len(lines)), [len(line) for line in lines])
+        lengths = np.array([len(line) for line in lines])
+        ids = np.repeat(np.arange(len(lines)), lengths)
+        handicaps = _TWIG_HANDICAP * (1 - lengths / _LONG_LIMB).clip(0)
+        wood = KDTree(np.column_stack([np.vstack(lines), handicaps[ids]]))
+        centres = np.pad(detections.centres / sighting.cell_px, ((0, 0), (0, 1)))
+        _, nearest = wood.query(centres, distance_upper_bound=_REACH_CELLS)
         owners = np.append(ids, UNASSIGNED)[nearest]
     counts = np.zeros((len(lines) + 1, len(CLASSES)), int)
     np.add.at(counts, (owners[sighting.counted], detections.classes[sighting.counted]), 1)

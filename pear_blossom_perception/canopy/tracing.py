@@ -6,24 +6,35 @@ from scipy.spatial import KDTree
 from skimage.morphology import skeletonize
 
 from ..arrays import Array
+from .trunks import find_trunks, split_at_trunks
 
 # Lengths are in cells of the wood map. A blossom is five or six cells wide.
-_WOOD_PROBABILITY = 0.25
+_WOOD_PROBABILITY = 0.18
+_OVER_SURROUNDINGS = 0.3  # this share of the mean nearby is added, which parts close limbs
+_TRUNK_WIDTH = 6
 _SHORTEST_PIECE = 3
-_SHORTEST_LINE = 12
-_HEADING_OVER = 10
-_WIDEST_GAP = 32
+_SHORTEST_LINE = 8
+_HEADING_OVER = 22
+_WIDEST_GAP = 22
 _WORST_JOIN = 1.0
 
 
 def trace(wood: Array) -> list[Array]:
     """Lines of (x, y) cell centres, longest first.
 
-    The wood is thinned and cut at every junction. Pieces that point at each other are then joined,
-    which carries a line through crossings and behind leaves, and leaves a side limb as its own.
+    Trunks come first. The other wood is thinned and cut at every junction. Pieces that point at
+    each other are then joined, which carries a line through crossings and behind leaves, and
+    leaves a side limb as its own.
     """
-    pieces = _pieces(cv2.GaussianBlur(wood, (3, 3), 0) > _WOOD_PROBABILITY)
-    lines = [line for line in _chains(pieces, _partners(pieces)) if len(line) >= _SHORTEST_LINE]
+    wood = cv2.GaussianBlur(wood, (3, 3), 0)
+    trunks = find_trunks(wood)
+    mask = (wood > _WOOD_PROBABILITY + _OVER_SURROUNDINGS * cv2.blur(wood, (7, 7))).astype(np.uint8)
+    cv2.polylines(
+        mask, [line.round().astype(np.int32) for line in trunks], False, (0,), _TRUNK_WIDTH
+    )
+    pieces = _pieces(mask > 0)
+    limbs = split_at_trunks(_chains(pieces, _partners(pieces)), trunks, wood)
+    lines = trunks + [line for line in limbs if len(line) >= _SHORTEST_LINE]
     return sorted((line + 0.5 for line in lines), key=len, reverse=True)
 
 
@@ -55,7 +66,7 @@ def _partners(pieces: list[Array]) -> dict[int, int]:
     bend = 1 + (headings[a] * headings[b]).sum(1)
     # Over a short gap its direction is mostly the noise of the grid.
     aside = (2 - ((headings[a] - headings[b]) * across).sum(1)) * np.minimum(widths / 6, 1)
-    costs = 1.2 * bend + 1.5 * aside + 0.6 * widths / _WIDEST_GAP
+    costs = 0.8 * bend + 1.5 * aside + 0.6 * widths / _WIDEST_GAP
     order = np.argsort(costs)[: np.count_nonzero(costs < _WORST_JOIN)]
 
     partners: dict[int, int] = {}

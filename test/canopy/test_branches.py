@@ -29,6 +29,18 @@ def test_a_trunk_stays_whole_at_a_fork_and_the_limb_is_its_own():
     assert UNASSIGNED not in (low, limb)
 
 
+def test_a_trunk_carries_on_behind_a_wide_mass_of_leaves():
+    low, high = owners_of([(80, 150), (84, 10)], [(80, 155, 81, 100), (83, 55, 84, 5)])
+    assert low == high != UNASSIGNED
+
+
+def test_opposite_limbs_and_the_limbs_of_two_trees_stay_apart():
+    trunks = [(40, 5, 40, 155), (140, 5, 140, 155)]
+    limbs = [(5, 80, 40, 84), (40, 84, 90, 78), (90, 78, 140, 84)]
+    owners = owners_of([(12, 80), (65, 80), (115, 80), (40, 20), (140, 20)], trunks + limbs)
+    assert len(set(owners) - {UNASSIGNED}) == 5
+
+
 def test_limbs_carry_on_through_a_crossing():
     flowers = [(20, 20), (140, 140), (20, 140), (140, 20)]
     a, a_again, b, b_again = owners_of(flowers, [(10, 10, 150, 150), (10, 150, 150, 10)])
