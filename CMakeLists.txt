@@ -8,13 +8,18 @@ file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_NAME}/*.py)
 list(FILTER modules EXCLUDE REGEX "__init__")
 set(python_package "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
 install(FILES ${modules} DESTINATION "${python_package}")
-foreach(part bags calibration canopy cli datasets detection evaluation networks nodes simulation
-        thinning training weights)
-  install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION "${python_package}" PATTERN "*.pyc" EXCLUDE)
+foreach(part bags calibration canopy cli datasets detection evaluation networks nodes replay
+        simulation thinning training weights)
+  install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION "${python_package}" PATTERN "*.pyc" EXCLUDE
+          PATTERN definitions EXCLUDE)
 endforeach()
+# In the source these are links, which would dangle.
+install(DIRECTORY msg/ DESTINATION "${python_package}/bags/definitions/${PROJECT_NAME}")
+install(DIRECTORY tools/vision_msgs/msg/ DESTINATION "${python_package}/bags/definitions/vision_msgs")
 
 install(
   PROGRAMS scripts/detector scripts/spindle_controller scripts/spindle_drive scripts/demo_vehicle
+           scripts/bag_player
   DESTINATION lib/${PROJECT_NAME})
 install(PROGRAMS scripts/pear-blossom DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})

@@ -14,7 +14,7 @@ from pear_blossom_perception.canopy.settings import DetectorSettings
 from pear_blossom_perception.simulation.camera import RowCamera
 from pear_blossom_perception.simulation.closed_loop import commands_along, outcome
 from pear_blossom_perception.simulation.drive import drive
-from pear_blossom_perception.simulation.row import flowers_of
+from pear_blossom_perception.simulation.row import flowers_of, flowers_per_tree
 from pear_blossom_perception.simulation.settings import RowSettings
 from pear_blossom_perception.simulation.spindle import Spindle
 from pear_blossom_perception.simulation.trials import WHOLE_TREE, filmed
@@ -32,7 +32,7 @@ def calibrated(detector, rng):
     row, trees = RowSettings(seed=int(rng.integers(100, 1000)), gap_share=0), HAND_COUNTED_TREES
     moments = drive(np.arange(START_M, trees + 1.5, 0.2), 10)
     found = filmed(Pipeline(detector), RowCamera(row, WHOLE_TREE), moments)
-    true = np.histogram(flowers_of(row, trees + 1)[0][:, 0], range(trees + 1))[0]
+    true = flowers_per_tree(row, trees)
     counts = [
         (found.flowers(n, n + 1), round(true[n] * rng.normal(1, 0.04)), 1) for n in range(trees)
     ]

@@ -17,9 +17,10 @@ from speed import frame_from
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 
+from pear_blossom_perception.bags.messages import image_message
+from pear_blossom_perception.bags.types import serialised
 from pear_blossom_perception.detection.photos import read_photo
 from pear_blossom_perception.nodes.isolation import isolated_environment
-from pear_blossom_perception.nodes.messages import image_message
 
 PACKAGE = "pear_blossom_perception"
 
@@ -44,7 +45,8 @@ def main(path):
     detector = subprocess.Popen([Path(get_package_prefix(PACKAGE), "lib", PACKAGE, "detector")])
     try:
         for width, height in ((640, 480), (1280, 1080), (1920, 1080)):
-            message = image_message(Header(), frame_from(read_photo(Path(path)), width, height))
+            frame = frame_from(read_photo(Path(path)), width, height)
+            message = serialised(image_message(Header(), frame))
             times = [round_trip_ms(message) for _ in range(210)][10:]
             median, slow = np.percentile(times, [50, 99])
             print(f"{width}x{height}: p50 {median:.1f} ms, p99 {slow:.1f} ms")

@@ -1,9 +1,13 @@
 """The robot: the detector, the spindle's controller and its drive."""
 
-from launch import LaunchDescription
-from launch.actions import DeclareLaunchArgument
+import time
+from pathlib import PurePosixPath
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
 from launch.conditions import IfCondition
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.substitutions import FindPackageShare
 
@@ -20,6 +24,8 @@ def generate_launch_description() -> LaunchDescription:
         ("odom", "odom", "The odometry topic."),
         ("emergency_stop", "emergency_stop", "The emergency stop's topic."),
         ("rviz", "false", "Open rviz."),
+        ("record", "false", "Record what `pear-blossom replay` needs, in the current folder."),
+        ("gps", "fix", "The NavSatFix topic to record."),
     ]
     remappings = [
         *((f"camera/{name}", [camera, f"/{name}"]) for name in ("image_raw", "camera_info")),
@@ -47,8 +53,26 @@ def generate_launch_description() -> LaunchDescription:
         arguments=["-d", [config, "/thinning.rviz"]],
         condition=IfCondition(LaunchConfiguration("rviz")),
     )
+    recorded = [
+        *([camera, f"/{name}"] for name in ("image_raw", "image_raw/compressed", "camera_info")),
+        *([LaunchConfiguration(name)] for name in ("odom", "emergency_stop", "gps")),
+        ["spindle_command"],
+        ["/diagnostics"],
+    ]
+
+    def recorder(context: LaunchContext) -> list[ExecuteProcess]:
+        root = PurePosixPath("/", namespace.perform(context))
+        names = (
+            perform_substitutions(context, normalize_to_list_of_substitutions(name))
+            for name in recorded
+        )
+        folder = "-".join(["drive", *root.parts[1:], time.strftime("%Y%m%d-%H%M%S")])
+        command = ["ros2", "bag", "record", "-o", folder, *(str(root / name) for name in names)]
+        return [ExecuteProcess(cmd=command, output="screen")]
+
+    record = OpaqueFunction(function=recorder, condition=IfCondition(LaunchConfiguration("record")))
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, default, description in arguments
     ]
-    return LaunchDescription([*declared, *nodes, rviz])
+    return LaunchDescription([*declared, *nodes, rviz, record])

@@ -2,6 +2,9 @@
 
 import json
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import InputError
@@ -23,6 +26,22 @@ def read_text(path: Path) -> str:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:
         raise InputError("not UTF-8 or UTF-16 text; save it as UTF-8") from None
+
+
+@contextmanager
+def whole_folder(folder: Path) -> Iterator[Path]:
+    """A place to write, whose contents move into the new or empty `folder` if all goes well."""
+    partial = folder / ".partial"
+    if folder.exists() and any(path != partial for path in folder.iterdir()):
+        raise InputError(f"{folder} is not empty; --out takes a new or empty folder")
+    shutil.rmtree(partial, ignore_errors=True)  # left by a run that was killed
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        for path in sorted(partial.iterdir()):
+            path.rename(folder / path.name)
+    finally:
+        shutil.rmtree(partial)
 
 
 def write_whole(path: Path, content: bytes) -> None:

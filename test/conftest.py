@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from pear_blossom_perception.cli.main import main
 from pear_blossom_perception.detection.detector import Detector
 from pear_blossom_perception.detection.model_file import load_model
 from pear_blossom_perception.detection.photos import read_photo, write_photo
@@ -64,6 +65,15 @@ def row_camera():
 def pear_frame(row_camera):
     """640x480, cut from a simulated tree."""
     return row_camera.frame(1.5)[380:860, 320:960].copy()
+
+
+@pytest.fixture(scope="session")
+def simulated_bag(tmp_path_factory):
+    """Three trees at 1.5 m/s and 8 Hz: 35 frames."""
+    folder = tmp_path_factory.mktemp("bags") / "simulated"
+    options = ["--trees", "3", "--speed", "1.5", "--rate", "8", "--seed", "4"]
+    assert main(["simulate", "--out", str(folder), *options]) == 0
+    return folder
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 
 from pear_blossom_perception.canopy.settings import DetectorSettings
-from pear_blossom_perception.cli.main import parser
+from pear_blossom_perception.cli.options import parser
+from pear_blossom_perception.nodes.bag_player import PlayerSettings
 from pear_blossom_perception.nodes.demo_vehicle import VehicleSettings
 from pear_blossom_perception.settings import Settings
 from pear_blossom_perception.thinning.settings import ControllerSettings, DriveSettings
@@ -16,6 +17,7 @@ NODES: dict[str, type[Settings]] = {
     "spindle_controller": ControllerSettings,
     "spindle_drive": DriveSettings,
     "demo_vehicle": VehicleSettings,
+    "bag_player": PlayerSettings,
 }
 
 

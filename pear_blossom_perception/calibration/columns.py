@@ -13,28 +13,37 @@ from ..tables import read_rows
 
 _M_S = {"km ?(per )?h|kph": 1 / 3.6, "mph": 0.44704, "m ?(per )?s|mps": 1.0}
 _METRES = {"cm": 0.01, "ft|feet": 0.3048, "m|metres?|meters?": 1.0}
-_UNITS = {"speed": (_M_S, "m/s or km/h"), "length": (_METRES, "m")}
+_UNITS = {
+    "speed": (_M_S, "m/s or km/h"),
+    **dict.fromkeys(("length", "start", "stop"), (_METRES, "m")),
+}
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average)s?:?", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' \xa0\u202f]\d{3})+")
 
 
-def read_columns(path: Path, wanted: Mapping[str, str]) -> tuple[Array, list[int]]:
+def read_columns(
+    path: Path, wanted: Mapping[str, str], defaults: Mapping[str, float] | None = None
+) -> tuple[Array, list[int]]:
     """A row of numbers for each line, and the lines' numbers.
 
     `wanted` maps each column's name to a pattern of words in its heading. A `speed` comes in m/s
-    and a `length` in metres; the other columns hold counts.
+    and a `length`, `start` or `stop` in metres; the others hold counts. A column with a
+    default may be missing.
     """
     rows = read_rows(path)
     headings = [[re.sub(r"[\W_]+", " ", cell.casefold()) for cell in row] for _, row in rows]
     places = [_places(heading, wanted) for heading in headings[:20]]
     start = max(range(len(places)), key=lambda n: sum(map(bool, places[n].values())), default=0)
-    columns, factors = [], []
+    columns, factors = {}, []
     for name in wanted:
         found = places[start][name] if places else []
+        if not found and name in (defaults or {}):
+            factors.append(1.0)
+            continue
         if len(found) != 1:
             problem = "more than one column" if found else "no column"
             raise InputError(f"{problem} for '{name}'; the headings are {', '.join(wanted)}")
-        columns.append(found[0])
+        columns[name] = found[0]
         factors.append(_factor(name, headings[start][found[0]]))
     table, lines = [], []
     for (line, row), heading in zip(rows[start + 1 :], headings[start + 1 :], strict=True):
@@ -42,8 +51,12 @@ def read_columns(path: Path, wanted: Mapping[str, str]) -> tuple[Array, list[int
             continue
         if any(row[len(rows[start][1]) :]):
             raise InputError(f"line {line} has more cells than the headings; is a comma decimal?")
-        cells = [row[column] if column < len(row) else "" for column in columns]
-        table.append([_number(cell, name, line) for cell, name in zip(cells, wanted, strict=True)])
+        cells = {name: "".join(row[column : column + 1]) for name, column in columns.items()}
+        values = {
+            **(defaults or {}),
+            **{name: _number(cell, name, line) for name, cell in cells.items()},
+        }
+        table.append([values[name] for name in wanted])
         lines.append(line)
     return np.reshape(table, (-1, len(wanted))) * factors, lines
 

@@ -13,6 +13,11 @@ from .branches import UNASSIGNED, Branches
 _COLOURS = {BLOSSOM: (0, 220, 255), BUD: (255, 60, 255)}
 
 
+def hue_of(branch_id: int) -> float:
+    """Neighbouring ids get hues far apart."""
+    return float(0.618 * branch_id % 1)
+
+
 def annotate(
     frame: Array, sighting: Sighting, branches: Branches, ids: Array | None = None
 ) -> Array:
@@ -24,7 +29,7 @@ def annotate(
     picture = frame.copy()
     size = (max(frame.shape[:2]) / 1280) ** 0.6
     pen = max(1, round(size))
-    hues = 0.618 * ids % 1
+    hues = map(hue_of, ids)
     colours = [tuple(255 * part for part in colorsys.hsv_to_rgb(hue, 0.65, 1)) for hue in hues]
     for line, colour in zip(branches.lines, colours, strict=True):
         cv2.polylines(picture, [line.astype(np.int32)], False, colour, 2 * pen, cv2.LINE_AA)

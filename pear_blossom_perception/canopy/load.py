@@ -1,8 +1,10 @@
 """What the row map reports, and the finished map that its reports add up to."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import numpy as np
 
 from ..arrays import Array
 
@@ -33,11 +35,15 @@ class Stretch:
 
 @dataclass(frozen=True)
 class RowLoad:
-    """The stretches in view. A later report on a stretch replaces the earlier one."""
+    """The stretches in view. A later report on a stretch replaces the earlier one.
+
+    `flowers` is for drawing, and not in the message: distance along the row, range, height, class.
+    """
 
     row: int
     band_edges_m: Array
     stretches: list[Stretch]
+    flowers: Array = field(default_factory=lambda: np.empty((0, 4)))
 
 
 class FinishedMap:
@@ -57,13 +63,17 @@ class FinishedMap:
 
     def flowers(self, start_m: float = -math.inf, stop_m: float = math.inf) -> float:
         """Between two distances by odometry. A stretch that one of them cuts counts in part."""
-        total = 0.0
-        for stretch in self.seen:
-            start, stop = (end / stretch.length_m - stretch.index for end in (start_m, stop_m))
-            total += stretch.counts.sum() * max(min(stop, 1) - max(start, 0), 0)
-        return total
+        return sum(float(s.counts.sum()) * _share(s, start_m, stop_m) for s in self.seen)
+
+    def seen_m(self, start_m: float = -math.inf, stop_m: float = math.inf) -> float:
+        return sum(s.length_m * _share(s, start_m, stop_m) for s in self.seen)
 
     @property
     def branches(self) -> list[BranchLoad]:
         """One record for each branch that bears flowers."""
         return sorted({b.id: b for stretch in self.seen for b in stretch.branches}.values())
+
+
+def _share(stretch: Stretch, start_m: float, stop_m: float) -> float:
+    start, stop = (end / stretch.length_m - stretch.index for end in (start_m, stop_m))
+    return max(min(stop, 1) - max(start, 0), 0)

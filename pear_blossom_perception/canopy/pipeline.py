@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..detection.detector import Detector, Sighting
 from ..detection.model_file import load_model
-from ..detection.runtimes import open_runtime
+from ..detection.runtimes import open_runtime, unused_gpu
 from .branch_ids import Identified
 from .branches import Branches, find_branches
 from .lens import BLOSSOM_M, Lens
@@ -29,6 +29,7 @@ class Survey:
     `warnings` say what is wrong with the camera.
     """
 
+    view: View
     sighting: Sighting
     branches: Branches
     identified: Identified
@@ -45,6 +46,7 @@ class Pipeline:
         self._detector = Detector.of(model, self.runtime)
         self._blossom_px = model.info.blossom_px
         self._map = RowMap()
+        self.unused_gpu = unused_gpu(model, self.runtime)
         self._last_sample: Array = np.empty(0)
         self._changed_at_m = 0.0
 
@@ -73,7 +75,7 @@ class Pipeline:
             warnings.append(f"{fault}, so the row counts as unseen")
         if fix is None:
             return Survey(
-                sighting, branches, Identified.in_one_frame(branches), None, None, warnings
+                view, sighting, branches, Identified.in_one_frame(branches), None, None, warnings
             )
         if self._frozen(frame, fix):
             warnings.append(
@@ -85,7 +87,9 @@ class Pipeline:
                 f"the picture moves the wrong way for camera_side {self.settings.camera_side}, "
                 "so the row counts as unseen"
             )
-        return Survey(sighting, branches, mapped.branches, mapped.flower_ids, mapped.load, warnings)
+        return Survey(
+            view, sighting, branches, mapped.branches, mapped.flower_ids, mapped.load, warnings
+        )
 
     def _frozen(self, frame: Array, fix: Fix) -> bool:
         sample = frame[::16, ::16]

@@ -19,7 +19,6 @@ from .view import View
 STRETCH_M = 0.1
 BAND_M = 0.25
 _VIEW_EVERY_M = 0.04
-_REPORTED_AHEAD_M = 0.35
 _BACKING_UP_M = 2.0  # further back than this, the row is mapped afresh
 _HEIGHT_SLACK_M = 0.1
 
@@ -119,7 +118,7 @@ class RowMap:
         (back, bottom), (front, top) = view.limits * settings.camera_distance_m
         bottom, top = np.add([bottom, top], settings.camera_height_m)
         inner = np.arange(math.floor(bottom / BAND_M) + 1, math.ceil(top / BAND_M)) * BAND_M
-        reach = np.array([_sight_m(view) + 2 * STRETCH_M, min(_REPORTED_AHEAD_M, front, -back)])
+        reach = np.array([_sight_m(view) + 2 * STRETCH_M, min(front, -back)])
         behind, ahead = reach if fix.speed_m_s >= 0 else reach[::-1]
         first = math.ceil((fix.distance_m - behind) / STRETCH_M)
         stop = max(math.floor((fix.distance_m + ahead) / STRETCH_M), first)
@@ -151,7 +150,10 @@ class RowMap:
             for n, middle in enumerate(middles.tolist())
             if shown[n].any()
         ]
-        return RowLoad(fix.row, np.array([bottom, *inner, top]), stretches)
+        sure = here & (shares.sum(1) >= 0.5)
+        ranges, drawn = 1 / tracks["nearness"][counted[sure]], counted[sure]
+        flowers = np.column_stack([along[drawn], ranges, height[drawn], shares[sure].argmax(1)])
+        return RowLoad(fix.row, np.array([bottom, *inner, top]), stretches, flowers)
 
     def _branch_loads(
         self, branches: Array, shares: Array, stretches: Array, here: Array

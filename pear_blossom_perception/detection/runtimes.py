@@ -31,6 +31,15 @@ def open_runtime(model: Model, name: RuntimeName = "auto") -> Runtime:
     return runtime
 
 
+def unused_gpu(model: Model, runtime: Runtime) -> str | None:
+    """How to put the GPU to use, if there is one and the model runs on the CPU."""
+    if runtime.name == "torch-cuda" or not gpu_present():
+        return None
+    if not model.weights:
+        return "the GPU is unused: it needs the .safetensors model"
+    return "the GPU is unused: it needs torch built for CUDA, and the runtime `auto`"
+
+
 def gpu_present() -> bool:
     """Asks NVIDIA's driver, so that a machine without one never imports torch."""
     try:

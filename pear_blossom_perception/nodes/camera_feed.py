@@ -8,22 +8,22 @@ from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
-from visualization_msgs.msg import MarkerArray
 
 from .. import msg  # type: ignore[attr-defined]
+from ..bags import messages
 from ..bags.images import compressed_to_bgr, image_to_bgr
-from ..canopy.annotation import annotate
+from ..bags.packing import pack_detections
+from ..bags.parsing import is_rectified, lens_of, pose_of, seconds
+from ..bags.types import serialised, typestore
 from ..canopy.lens import Lens
 from ..canopy.odometer import Odometer
 from ..canopy.pipeline import Pipeline
 from ..errors import InputError
-from . import messages
 from .diagnostics import ERROR, OK, WARN, Health
-from .markers import load_markers
+from .drawing import Drawing, Scene
 from .newest import NewestOnly
-from .packing import pack_detections
 from .subscriptions import MatchingSubscription, best_effort
-from .timing import seconds, steady_timer
+from .timing import steady_timer
 
 _SILENT_AFTER_S = 1.0
 
@@ -34,8 +34,8 @@ class Outputs:
         self.branch_counts = node.create_publisher(msg.BranchCountArray, "branch_counts", 5)
         self.branch_details = node.create_publisher(msg.BranchDetailArray, "branch_details", 5)
         self.row_load = node.create_publisher(msg.RowLoad, "row_load", 20)
-        self.annotated_image = node.create_publisher(Image, "annotated_image", 1)
-        self.markers = node.create_publisher(MarkerArray, "markers", 5)
+        self.drawing = Drawing(node)
+        typestore()  # so that the first frame does not wait for it
 
 
 class CameraFeed:
@@ -50,6 +50,7 @@ class CameraFeed:
         self._frame_at = self._raw_at = -_SILENT_AFTER_S
         self._latest = Health(OK, "starting", {})
         self._worker: NewestOnly[Image | CompressedImage] = NewestOnly(self._work)
+        self._artist = NewestOnly(outputs.drawing.draw)
         self._raw = MatchingSubscription(node, Image, "camera/image_raw", self._on_raw, 1)
         self._compressed: MatchingSubscription | None = None
         self._info = MatchingSubscription(
@@ -65,6 +66,7 @@ class CameraFeed:
         for subscription in filter(None, [self._raw, self._compressed, self._info]):
             subscription.close()
         self._worker.close()
+        self._artist.close()
 
     def health(self) -> Health:
         level, message, values = self._latest
@@ -105,14 +107,12 @@ class CameraFeed:
             self._worker.offer(message)
 
     def _on_info(self, message: CameraInfo) -> None:
-        self._lens = messages.lens_of(
-            message, rectified="rect" in self._raw.topic.rpartition("/")[2]
-        )
+        self._lens = lens_of(message, is_rectified(self._raw.topic))
 
     def _on_odom(self, message: Odometry) -> None:
         self._odom_frame = message.header.frame_id
         with self._odometer_lock:
-            self._odometer.update(messages.pose_of(message))
+            self._odometer.update(pose_of(message))
 
     def _work(self, message: Image | CompressedImage) -> None:
         try:
@@ -131,18 +131,16 @@ class CameraFeed:
 
         in_odom = Header(stamp=header.stamp, frame_id=self._odom_frame)
         if survey.load:
-            outputs.row_load.publish(messages.row_load_message(in_odom, survey.load))
-        flowers, ids = survey.sighting.flowers, survey.identified.ids
+            outputs.row_load.publish(serialised(messages.row_load_message(in_odom, survey.load)))
+        flowers = survey.sighting.flowers
         outputs.detections.publish(pack_detections(header, flowers, survey.flower_ids))
-        outputs.branch_counts.publish(messages.branch_counts_message(header, survey.branches, ids))
+        outputs.branch_counts.publish(serialised(messages.branch_counts_message(header, survey)))
         if outputs.branch_details.get_subscription_count():
-            outputs.branch_details.publish(messages.branch_details_message(header, survey))
-        if survey.load and fix and outputs.markers.get_subscription_count():
-            settings = self._pipeline.settings
-            outputs.markers.publish(load_markers(in_odom, survey.load, fix.pose.yaw, settings))
-        if outputs.annotated_image.get_subscription_count():
-            picture = annotate(frame, survey.sighting, survey.branches, ids)
-            outputs.annotated_image.publish(messages.image_message(header, picture))
+            outputs.branch_details.publish(
+                serialised(messages.branch_details_message(header, survey))
+            )
+        if outputs.drawing.wanted:
+            self._artist.offer(Scene(header, in_odom, frame, survey, fix))
 
         warnings = list(survey.warnings)
         if latest is None:

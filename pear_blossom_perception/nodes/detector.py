@@ -5,7 +5,6 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 
 from ..canopy.pipeline import Pipeline
 from ..canopy.settings import DetectorSettings
-from ..detection.runtimes import gpu_present
 from ..errors import InputError
 from .camera_feed import CameraFeed, Outputs
 from .diagnostics import WARN, Health, publish_diagnostics
@@ -25,8 +24,8 @@ class DetectorNode(LifecycleNode):
         self._refuse_invalid_transitions()
         publish_diagnostics(self, self._health)
         runtime = self._pipeline.runtime.name
-        if self._settings.runtime == "auto" and runtime != "torch-cuda" and gpu_present():
-            self.get_logger().warning("the GPU is unused: it needs torch built for CUDA")
+        if self._settings.runtime == "auto" and self._pipeline.unused_gpu:
+            self.get_logger().warning(self._pipeline.unused_gpu)
         self.trigger_configure()
         self.trigger_activate()
         self.get_logger().info(f"running {self._settings.model} on {runtime}")

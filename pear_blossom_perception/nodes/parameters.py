@@ -2,37 +2,28 @@
 
 import sys
 from collections.abc import Callable, Collection
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from ..canopy.settings import DetectorSettings
 from ..errors import InputError
+from ..parameter_files import refuse_missed_section
 from ..settings import Settings
-from ..thinning.settings import ControllerSettings, DriveSettings
-from .parameter_files import refuse_missed_section
+from ..thinning.node_settings import ROS_OWN, own_parameters
 
 _Settings = TypeVar("_Settings", bound=Settings)
-_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
-# A file may give its parameters to every node under `/**`.
-_ANY_NODE = {
-    *DetectorSettings.model_fields,
-    *ControllerSettings.model_fields,
-    *DriveSettings.model_fields,
-}
 
 
 def declare(node: Node, kind: type[_Settings], changeable: Collection[str] = ()) -> _Settings:
     """Checks and declares the parameters of a node that was made with `NODE_OPTIONS`."""
     received = node.get_parameters_by_prefix("")
-    refuse_missed_section(node.get_fully_qualified_name(), received, sys.argv)
-    given = {
-        name: parameter.value
-        for name, parameter in received.items()
-        if not name.startswith(_ROS_OWN) and (name in kind.model_fields or name not in _ANY_NODE)
-    }
+    for path in (value for option, value in pairwise(sys.argv) if option == "--params-file"):
+        refuse_missed_section(Path(path), node.get_fully_qualified_name(), received)
+    given = own_parameters({name: parameter.value for name, parameter in received.items()}, kind)
     settings = kind.parse(given)
     for name, field in kind.model_fields.items():
         if name in given:
@@ -52,7 +43,7 @@ def on_change(node: Node, settings: _Settings, apply: Callable[[_Settings], None
     given: dict[str, Any] = settings.model_dump(exclude_unset=True)
 
     def change(parameters: list[Parameter]) -> SetParametersResult:
-        changes = {p.name: p.value for p in parameters if not p.name.startswith(_ROS_OWN)}
+        changes = {p.name: p.value for p in parameters if not p.name.startswith(ROS_OWN)}
         try:
             apply(settings.parse(given | changes))
         except InputError as error:

@@ -7,9 +7,7 @@ from rclpy.node import Node
 from rclpy.timer import Timer
 from std_msgs.msg import Header
 
-
-def seconds(header: Header) -> float:
-    return float(header.stamp.sec + header.stamp.nanosec / 1e9)
+from ..bags.parsing import seconds
 
 
 def age_s(node: Node, header: Header) -> float:

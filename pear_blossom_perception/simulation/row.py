@@ -43,6 +43,12 @@ def flowers_of(row: RowSettings, trees: int) -> tuple[Array, Array]:
     return np.vstack([tree.flowers for tree in grown]), np.hstack([np.empty(0, int), *classes])
 
 
+def flowers_per_tree(row: RowSettings, trees: int) -> Array:
+    """In each tree's spacing, whichever tree they grow on."""
+    edges = np.arange(trees + 1) * row.tree_spacing_m
+    return np.histogram(flowers_of(row, trees + 1)[0][:, 0], edges)[0]
+
+
 def flower_id(tree: int, flower: int) -> int:
     """Of a row in `Tree.flowers`."""
     return 1_000_000 * tree + flower

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Array
 from ..canopy.load import RowLoad
 from ..canopy.odometer import Fix, Odometer, Pose
 from .feedback import Feedback
@@ -79,18 +80,22 @@ class Controller:
     def on_spindle_speed(self, rpm: float, now: float) -> None:
         self._feedback.measured(rpm, now)
 
+    def refusal(self, now: float) -> str | None:
+        """Why it cannot be armed."""
+        unset = self.settings.missing_to_arm
+        return f"set {', '.join(unset)} first" if unset else self._hazard(now)
+
     def arm(self, now: float) -> str | None:
         """Gives the reason, if it refuses."""
-        unset = self.settings.missing_to_arm
-        refusal = f"set {', '.join(unset)} first" if unset else self._hazard(now)
-        if refusal is None:
+        if (refusal := self.refusal(now)) is None:
             self._armed, self._fault, self._commanded_at = True, None, now
         return refusal
 
     def disarm(self) -> None:
         self._armed, self._fault = False, None
 
-    def command(self, now: float) -> Command:
+    def command(self, now: float, clock_s: float | None = None) -> Command:
+        """`clock_s` is the time by the clock that stamps odometry, where it is known."""
         # The drive has stopped the spindle meanwhile, and nobody expects it to start by itself.
         self._trip("the controller hung" if now - self._commanded_at > _HUNG_AFTER_S else None)
         self._commanded_at = now
@@ -99,7 +104,7 @@ class Controller:
         fix = self._odometer.latest
         advice = Advice(0.0, hazard or "")
         if fix and not hazard:
-            fix = self._odometer.at(fix.pose.stamp + self._odom.silence_s(now)) or fix
+            fix = self._odometer.at(max(clock_s or 0, fix.pose.stamp)) or fix
             advice = self._schedule.advise(fix, self.settings)
         self._rpm = advice.rpm if self._armed else 0.0
         if fix and self._rpm:
@@ -110,6 +115,11 @@ class Controller:
         if self._armed:
             return Command(0.0, 0.0, State.IDLE, advice.reason)
         return Command(0.0, advice.rpm, State.DISARMED, f"disarmed; {advice.reason}")
+
+    def plan(self) -> tuple[Fix, Array] | None:
+        """Where the vehicle is, and rows of place and rpm from the spindle to the camera."""
+        fix = self._odometer.latest
+        return fix and (fix, self._schedule.plan(fix, self.settings))
 
     @property
     def _manual(self) -> bool:

@@ -14,6 +14,7 @@ from .row_ahead import RowAhead
 from .settings import ControllerSettings
 
 _STEP_M = 0.05
+_PLANNED_PLACES = 11
 _LIGHT_MARGIN_STEPS = 4  # a light stretch is spared this far to each side
 
 
@@ -47,6 +48,13 @@ class Schedule:
         if fix.speed_m_s < settings.tried_min_speed_m_s * (1 - SPEED_SLACK):
             return Advice(0.0, f"slower than any trial ({settings.tried_min_speed_m_s:g} m/s)")
         return self._dose(fix.distance_m - settings.camera_lead_m, fix.speed_m_s, settings)
+
+    def plan(self, fix: Fix, settings: ControllerSettings) -> Array:
+        """Rows of place and rpm, if the vehicle keeps its speed."""
+        ways = np.linspace(0, settings.camera_lead_m, _PLANNED_PLACES)
+        ahead = (fix._replace(distance_m=fix.distance_m + way) for way in ways)
+        rpm = [self.advise(there, settings).rpm for there in ahead]
+        return np.column_stack([fix.distance_m - settings.camera_lead_m + ways, rpm])
 
     def _dose(self, spindle_m: float, speed_m_s: float, settings: ControllerSettings) -> Advice:
         ramp = speed_m_s * settings.ramp_time_s / _STEP_M  # lengths here are in steps

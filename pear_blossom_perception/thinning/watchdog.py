@@ -17,9 +17,6 @@ class Watchdog:
             self._stamp, self._heard_at, self._age_s = stamp, now, age_s
         return f"{self._topic}'s time went backwards" if backwards else None
 
-    def silence_s(self, now: float) -> float:
-        return now - self._heard_at + max(self._age_s, 0)
-
     def fault(self, now: float, timeout_s: float) -> str | None:
         if self._heard_at == -math.inf:
             return f"no {self._topic} yet"

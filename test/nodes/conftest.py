@@ -22,7 +22,8 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Bool, Float64MultiArray, Header
 from std_srvs.srv import SetBool
 
-from pear_blossom_perception.nodes.messages import image_message
+from pear_blossom_perception.bags.messages import image_message
+from pear_blossom_perception.bags.types import serialised
 
 EXECUTABLES = Path(get_package_prefix("pear_blossom_perception"), "lib/pear_blossom_perception")
 DEMO_CONFIG = Path(__file__).parents[2] / "config/demo.yaml"
@@ -82,6 +83,11 @@ class Robot:
             meanwhile()
             time.sleep(0.03)
         return result
+
+    def settle(self, ticking):
+        """Waits for three more messages in a list, by when what was sent has been taken in."""
+        heard = len(ticking)
+        self.until(lambda: len(ticking) >= heard + 3)
 
     def close(self):
         """Ctrl-C must end every node that still runs, with status 0 and no traceback."""
@@ -169,7 +175,7 @@ class Vehicle:
         matrix = [focal, 0.0, width / 2, 0.0, focal, height / 2, 0.0, 0.0, 1.0]
         self._infos.publish(CameraInfo(header=header, width=width, height=height, k=matrix))
         if self.filming:
-            self._images.publish(image_message(header, frame))
+            self._images.publish(serialised(image_message(header, frame)))
 
     def arm(self):
         return self.robot.call(SetBool, "spindle_controller/arm", data=True)

@@ -20,7 +20,7 @@ def test_the_demo_spins_fastest_at_the_heaviest_tree(tmp_path):
     assert rpm.argmax() == true.argmax()
     assert rpm[true.argmin()] == 0
     report = Path(done.stdout.rpartition("Report: ")[2].strip())
-    assert report.read_text().count("<img") == 2
+    assert report.read_text().count("<img") == 3
 
 
 def test_the_demo_runs_under_ros2_launch(tmp_path):

@@ -11,8 +11,9 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
 from vision_msgs.msg import Detection2DArray
 
+from pear_blossom_perception.bags.messages import image_message
+from pear_blossom_perception.bags.types import serialised
 from pear_blossom_perception.detection.boxes import CLASSES
-from pear_blossom_perception.nodes.messages import image_message
 
 
 def png_message(header, pixels):
@@ -30,7 +31,7 @@ class Camera:
 
     def send(self, pixels):
         message = self.encode(self.robot.header(), pixels)
-        self.publisher.publish(message)
+        self.publisher.publish(serialised(message) if self.encode is image_message else message)
         return message.header
 
     def answer(self, pixels):

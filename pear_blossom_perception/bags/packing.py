@@ -4,9 +4,9 @@ Building one message object a box takes longer than the network does.
 """
 
 import struct
+from typing import Any
 
 import numpy as np
-from std_msgs.msg import Header
 
 from ..arrays import Array
 from ..detection.boxes import CLASSES, Detections
@@ -16,7 +16,7 @@ _LITTLE_ENDIAN_CDR = b"\x00\x01\x00\x00"
 _NUMBERS, _SCORE, _W, _CENTRE, _SIZE = 49, 0, 7, slice(44, 46), slice(47, 49)
 
 
-def pack_detections(header: Header, detections: Detections, ids: Array | None = None) -> bytes:
+def pack_detections(header: Any, detections: Detections, ids: Array | None = None) -> bytes:
     numbers = np.zeros((len(detections), _NUMBERS), "<f8")
     numbers[:, _SCORE], numbers[:, _W] = detections.scores, 1
     numbers[:, _CENTRE] = detections.centres

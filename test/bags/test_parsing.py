@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sensor_msgs.msg import CameraInfo
 
-from pear_blossom_perception.nodes.messages import lens_of
+from pear_blossom_perception.bags.parsing import lens_of
 
 K = np.array([[900.0, 0, 650], [0, 910, 530], [0, 0, 1]])
 RAYS = np.random.default_rng(0).uniform(-0.5, 0.5, (20, 2))

@@ -9,8 +9,8 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
+from pear_blossom_perception.bags.packing import pack_detections
 from pear_blossom_perception.detection.boxes import CLASSES, Detections
-from pear_blossom_perception.nodes.packing import pack_detections
 
 
 @pytest.mark.parametrize("frame_id", ["", "a", "cam", "left", "camera1", "相机_optical"])

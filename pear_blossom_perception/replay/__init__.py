@@ -1,0 +1,1 @@
+"""The whole pipeline on a recording, and reports on a drive."""
