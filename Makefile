@@ -1,6 +1,7 @@
 DATA ?= ../shared/data
-RUN ?= runs/yolov7e-lite
-WEIGHTS = pear_blossom_perception/weights/yolov7e-lite.safetensors
+MINUTES_yolov7e-lite = 150
+MINUTES_yolov7e = 32
+MINUTES_yolov5s-shuffle-ghost = 20
 
 .PHONY: demo test reference weights
 
@@ -17,8 +18,10 @@ test:
 reference:
 	tools/run python3 tools/reference.py > docs/reference.md
 
-weights:
+weights: weights-yolov7e-lite weights-yolov7e weights-yolov5s-shuffle-ghost
+
+weights-%:
 	tools/run pear-blossom train "$(DATA)/apple/train.json" \
-	  --val "$(DATA)/apple/val.json" --out "$(RUN)" --from-scratch --minutes 76 \
+	  --val "$(DATA)/apple/val.json" --out runs/$* --model $* --from-scratch --minutes $(MINUTES_$*) \
 	  --credit "Apple photos and masks: UC-hereariim-blossom, MIT, (c) 2022 Herearii Metuarea. Boxes and branch lines are model-labelled."
-	cp "$(RUN)/model.safetensors" $(WEIGHTS)
+	cp runs/$*/model.safetensors pear_blossom_perception/weights/$*.safetensors

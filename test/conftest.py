@@ -69,9 +69,9 @@ def pear_frame(row_camera):
 
 @pytest.fixture(scope="session")
 def simulated_bag(tmp_path_factory):
-    """Three trees at 1.5 m/s and 8 Hz: 35 frames."""
+    """Three trees at 1.51 m/s and 8 Hz: 35 frames."""
     folder = tmp_path_factory.mktemp("bags") / "simulated"
-    options = ["--trees", "3", "--speed", "1.5", "--rate", "8", "--seed", "4"]
+    options = ["--trees", "3", "--speed", "1.51", "--rate", "8", "--seed", "4"]
     assert main(["simulate", "--out", str(folder), *options]) == 0
     return folder
 

@@ -42,13 +42,14 @@ def fit_visibility(path: Path) -> Visibility:
     """A heavy tree hides more of its flowers. The line slopes only if the counts show that."""
     with naming(path):
         table, lines = read_columns(path, _COLUMNS)
-        for line, (_, hand, length) in zip(lines, table, strict=True):
-            if hand < _FEWEST_FLOWERS or not length:
-                raise InputError(
-                    f"line {line}: take a length with {_FEWEST_FLOWERS} flowers or more"
-                )
+        for line, length in zip(lines, table[:, 2], strict=True):
+            if not length:
+                raise InputError(f"line {line}: the length is zero")
+        table = table[table[:, 1] >= _FEWEST_FLOWERS]  # a bare stretch gives no ratio
         if len(table) < _FEWEST:
-            raise InputError(f"a fit needs {_FEWEST} stretches of row")
+            raise InputError(
+                f"a fit needs {_FEWEST} stretches with {_FEWEST_FLOWERS} flowers or more"
+            )
         camera, hand, length = table.T
         counts, ratios = camera / length, camera / hand
 

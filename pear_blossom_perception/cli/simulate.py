@@ -10,11 +10,9 @@ from ..simulation.settings import RowSettings
 
 def run(options: Namespace) -> int:
     row = RowSettings.parse(
-        {name: getattr(options, name) for name in ("seed", "system", "flowers_per_tree")}
+        {name: getattr(options, name) for name in ("seed", "trees", "system", "flowers_per_tree")}
     )
     with whole_folder(options.out) as folder:
-        write_drive(
-            folder, RowCamera(row), options.trees, options.speed, options.rate, options.rough
-        )
+        write_drive(folder, RowCamera(row), options.speed, options.rate, options.rough)
     print(f"Wrote a simulated drive to {options.out}, with its truth in truth.csv")
     return 0

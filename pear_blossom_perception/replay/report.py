@@ -15,7 +15,7 @@ from .tables import branch_records
 _MOST_ROWS, _MOST_LINES = 40, 500
 _STYLE = """
 body { font: 16px/1.45 system-ui, sans-serif; max-width: 52em; margin: auto; padding: 0 1em 3em }
-h1, td, li { overflow-wrap: anywhere } h1 { font-size: 1.5em } img { width: 100% }
+h1, li, td:last-child { overflow-wrap: anywhere } h1 { font-size: 1.5em } img { width: 100% }
 table { border-collapse: collapse } td, th { padding: .2em .6em .2em 0; text-align: left }
 tr { border-bottom: 1px solid #ddd } .scroll { max-height: 24em; overflow: auto }
 th { position: sticky; top: 0; background: white } figure { margin: 0 }
@@ -49,8 +49,9 @@ def write_report(
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(title)}</title><style>{_STYLE}</style><h1>{escape(title)}</h1>",
         f'<ul class="notes">{notes}</ul>' if notes else "",
-        _table((), _flat({name: value for name, value in summary.items() if name != "notes"})),
         *_rows(log, known),
+        "<h2>Summary</h2>",
+        _table((), _flat({name: value for name, value in summary.items() if name != "notes"})),
         f"<h2>Faults</h2>{_table(('row', 'spindle at (m)', 'reason'), faults)}",
         f"<h2>Unseen stretches</h2>{_table(('row', 'place (m)', 'reason'), unseen)}",
         "<h2>Branches</h2>",

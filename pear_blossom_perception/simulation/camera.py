@@ -153,7 +153,9 @@ class RowCamera:
 
     def _draw_row_behind(self) -> Array:
         """One flat strip that tiles: at that distance the canopy's own depth hardly shows."""
-        row = self.row.model_copy(update={"seed": self.row.seed + 1_000_003, "gap_share": 0.0})
+        row = self.row.model_copy(
+            update={"seed": self.row.seed + 1_000_003, "gap_share": 0.0, "trees": 0}
+        )
         px_per_m = self.rig.lens.fx / self._behind_m
         period = round(_TREES_BEHIND * row.tree_spacing_m * px_per_m)
         canvas = Canvas(np.zeros((round(_STRIP_HEIGHT_M * px_per_m), period, 4), np.uint8))

@@ -17,10 +17,11 @@ _START_S = 1.7e9
 
 
 def write_drive(
-    folder: Path, camera: RowCamera, trees: int, speed_m_s: float, rate_hz: float, rough: bool
+    folder: Path, camera: RowCamera, speed_m_s: float, rate_hz: float, rough: bool
 ) -> None:
     """The bag's files go in `folder`, with truth.csv: each tree's flowers, hidden ones too."""
     row, lens, ticks_hz = camera.row, camera.rig.lens, rate_hz * _ODOMETRY_PER_FRAME
+    trees = row.trees
     way = np.arange(-_RUN_UP_M, trees * row.tree_spacing_m + _RUN_OUT_M, speed_m_s / ticks_hz)
     moments = list(drive(way, ticks_hz, 0.1 * rough, 1.0 * rough, seed=row.seed))
     with BagWriter(folder / "drive") as bag:

@@ -57,7 +57,7 @@ def flower_id(tree: int, flower: int) -> int:
 def grow_tree(row: RowSettings, index: int) -> Tree:
     """The tree in the middle of the row's `index`th spacing. The row begins at x = 0."""
     rng = np.random.default_rng([row.seed, abs(index)])
-    if index < 0 or rng.random() < row.gap_share:
+    if index < 0 or 0 < row.trees <= index or rng.random() < row.gap_share:
         return Tree([], [])
     limbs = {"spindle": spindle, "y_trellis": y_trellis}[row.system](row, index, rng)
 

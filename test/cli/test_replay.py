@@ -107,7 +107,7 @@ def test_without_odometry_or_camera_info_it_counts_frames_or_takes_a_speed(
     assert alone["blossoms_per_frame"] > 20
     assert "--speed" in alone["notes"][-1]
     whole = replay(simulated_bag, out="whole")
-    assert replay(bag, "--speed", 1.5, out="paced")["blossoms"] == pytest.approx(
+    assert replay(bag, "--speed", 1.51, out="paced")["blossoms"] == pytest.approx(
         whole["blossoms"], rel=0.15
     )
 
@@ -145,7 +145,7 @@ def test_faults_bad_frames_gps_and_the_robots_commands_are_reported(replay, edit
     assert "too dark" in report
     features = json.loads((tmp_path / "out/load.geojson").read_text())["features"]
     for feature in features:
-        since = (feature["properties"]["start_m"] + 0.05) / 1.5
+        since = (feature["properties"]["start_m"] + 0.05) / 1.51
         assert feature["geometry"]["coordinates"] == pytest.approx([5, 52 + since * 1e-5], abs=2e-8)
     assert {feature["properties"]["flowers_per_m"] is None for feature in features} == {True, False}
 
