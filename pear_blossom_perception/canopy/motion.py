@@ -11,6 +11,7 @@ from ..arrays import Array
 # Angles are in widths of a blossom at the trunks.
 _LARGEST_JOLT = 3.0
 _BIN = 0.2
+_WORST_SLIP = 0.2
 _GATES = (1.0, 0.7, 0.5, 0.35, 0.25)
 _VOTERS = 100
 _FEWEST = 6
@@ -28,15 +29,18 @@ def flow(rays: Array, nearness: Array) -> Array:
     return np.array([ahead, up]).transpose(2, 0, 1)
 
 
-def jolt(expected: Array, nearness: Array, found: Array, blossom: float) -> Array | None:
+def jolt(
+    expected: Array, nearness: Array, found: Array, step_m: float, blossom: float
+) -> Array | None:
     """The motion that lays the `expected` rays on the `found` ones, or None if none stands out."""
     if min(len(expected), len(found)) < _FEWEST:
         return None
-    reach = _LARGEST_JOLT * blossom
-    votes = _offset_votes(expected, found, np.array([reach, reach]), _BIN * blossom)
+    reach = _LARGEST_JOLT * blossom + np.array([_WORST_SLIP * abs(step_m) * nearness.mean(), 0])
+    votes = _offset_votes(expected, found, reach, _BIN * blossom)
     peak = np.array(np.unravel_index(votes.argmax(), votes.shape))
     motion = np.zeros(len(_USUAL))
-    motion[[YAW, PITCH]] = (peak - np.array(votes.shape) // 2) * _BIN * blossom
+    motion[[SLIP, PITCH]] = (peak - np.array(votes.shape) // 2) * _BIN * blossom
+    motion[SLIP] /= max(nearness.mean(), 0.1)
     effect, tree = flow(expected, nearness), KDTree(found)
     for gate in _GATES:
         misses, nearest = tree.query(

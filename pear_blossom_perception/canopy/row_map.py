@@ -21,6 +21,8 @@ BAND_M = 0.25
 _VIEW_EVERY_M = 0.04
 _BACKING_UP_M = 2.0  # further back than this, the row is mapped afresh
 _HEIGHT_SLACK_M = 0.1
+_COUNTS_IN_FULL = 0.5
+_CONFIRMING_FINDS = 3  # any two finds give a range, but only a third shows that it is right
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class Mapped:
 class RowMap:
     """A view is the first good frame from each 4 cm of the way, so stops and reversing add none.
 
-    A flower counts as the share of its views in which it was found: as 1 if it is plain to see.
-    That is the same at any speed and frame rate, and if the tracker loses it and starts anew.
+    A flower that is found in half of its views or more, and at least three, counts as 1. Others
+    count in proportion. So the total hardly depends on speed or frame rate.
     """
 
     def __init__(self) -> None:
@@ -131,7 +133,9 @@ class RowMap:
             & tracks["finds"].any(1)
         )
         views = (tracks["views"] + tracks["missed_earlier"])[counted]
-        shares = tracks["finds"][counted] / views[:, None]
+        finds = tracks["finds"][counted]
+        needed = views * np.where(finds.sum(1) >= _CONFIRMING_FINDS, _COUNTS_IN_FULL, 1)
+        shares = finds / np.maximum(needed, finds.sum(1))[:, None]
         indices = np.floor(along[counted] / STRETCH_M).astype(int) - first
         here = (indices >= 0) & (indices < stop - first)
         counts = np.zeros((stop - first, len(inner) + 1, len(CLASSES)))

@@ -39,7 +39,7 @@ _NOISE, _WANDER, _UNKNOWN_JOLT, _CLUSTER = 0.09, 0.05, 0.3, 2.0
 # As shares of the trunks' nearness.
 _NEARNESS_DOUBT, _WELL_RANGED = 0.4, 0.15
 # Over this distance, odometry and a level camera win over what the pictures add up to.
-_ANCHORING_M = 1.0
+_ANCHORING_M = 3.0
 _SMALLEST_M = np.array([0.011, 0.004])  # what shows of a blossom, and of a bud
 _SENSE_OVER_M = 0.5
 
@@ -120,7 +120,9 @@ class Tracker:
         tracks, blossom = self.tracks, view.blossom
         near = view.holds(tracks["ray"], -4 * blossom)
         sure = near & (tracks["misses"] == 0) & (tracks["ahead_var"] < (0.4 * blossom) ** 2)
-        jolt = motion.jolt(tracks["ray"][sure], tracks["nearness"][sure], found, blossom)
+        jolt = motion.jolt(
+            tracks["ray"][sure], tracks["nearness"][sure], found, self._step_m, blossom
+        )
         step, distance = self._step_m, view.settings.camera_distance_m
         if jolt is None:
             jolt = np.zeros_like(self._jolt)

@@ -12,11 +12,11 @@ from .detector import Detector, largest_scale
 _TRIED_PX = (240, 120, 60, 30, 17)
 _WELL_FOUND = (0.6, 2.5)
 _MIN_SCORE = 0.15
-_SURE_ONES_WIDER = 1.12  # than the median flower
+_SURE_ONES_WIDER = 1.1  # than the median flower
 _SPREAD = 0.35  # of the logarithms of the widths in one photo
 
 
-def evidence(detector: Detector, photo: Array, blossom_px: float) -> tuple[Array, Array]:
+def _evidence(detector: Detector, photo: Array, blossom_px: float) -> tuple[Array, Array]:
     """Blossom widths that `detector` finds at each scale, and their scores."""
     widths, scores = [np.empty(0)], [np.empty(0)]
     for tried in _TRIED_PX:
@@ -37,10 +37,10 @@ def blossom_width(detector: Detector, photo: Array, blossom_px: float) -> float:
     False finds are many and weak in fine views, and few and large in coarse ones. So a flower's
     vote grows with its score, and a little with its width.
     """
-    widths, scores = evidence(detector, photo, blossom_px)
+    widths, scores = _evidence(detector, photo, blossom_px)
     if not len(widths):
         return blossom_px / detector.scale
-    votes = scores**2 * np.sqrt(widths)
+    votes = scores**1.5 * widths**0.25
     choices = np.arange(np.log(10), np.log(700), 0.05)
     support = np.exp(-0.5 * ((choices[:, None] - np.log(widths)) / _SPREAD) ** 2) @ votes
     return float(np.exp(choices[support.argmax()])) / _SURE_ONES_WIDER

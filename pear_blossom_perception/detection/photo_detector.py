@@ -15,8 +15,9 @@ from .photos import MAX_PIXELS
 from .tiles import Tiled
 
 # Each view's zoom, and whether it is mirrored. The first sets the wood map's cells.
-_VIEWS = ((1.0, False), (1.0, True), (0.75, True), (1.4, False), (1.4, True), (1.9, False))
+_VIEWS = ((1.0, False), (1.0, True), (1.4, False), (1.4, True))
 _MIN_VIEW_SCORE = 0.03
+_VIEW_SIGMA = 0.5  # mild, as fusing the views removes duplicates too
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class PhotoDetector:
     def detect(self, photo: Array, min_score: float | None = None) -> Sighting:
         """As `Detector.detect`."""
         tiled = replace(self.single, network=Tiled(self.single.network), max_pixels=MAX_PIXELS)
+        tiled = replace(tiled, sigma=tiled.sigma and _VIEW_SIGMA)
         width = self.width_px or blossom_width(tiled, photo, self.blossom_px)
         limits = 1 / min(photo.shape[:2]), largest_scale(photo, MAX_PIXELS)
         mirror = cv2.flip(photo, 1)
@@ -52,7 +54,7 @@ class PhotoDetector:
             views.append(found)
             if not woods:
                 woods, cell_px = [seen.wood], seen.cell_px
-            elif zoom <= 1.4:
+            else:
                 wood = cv2.flip(seen.wood, 1) if mirrored else seen.wood
                 woods.append(cv2.resize(wood, woods[0].shape[::-1]))
         fused = fuse(views)

@@ -15,7 +15,7 @@ from .scoring import MIN_SCORE, Scoring
 _SIGMAS = (0.1, 0.2, 0.35, 0.5)
 _THRESHOLDS = np.arange(10, 76) / 100
 _SMOOTHING = 7
-_MAP_ALLOWANCE = 0.005
+_MAP_ALLOWANCE, _COUNT_ALLOWANCE = 0.005, 0.025
 
 
 def tune(detector: Detector, photos: Sequence[LabelledPhoto], blossom_px: float) -> Detector:
@@ -45,11 +45,13 @@ def tune(detector: Detector, photos: Sequence[LabelledPhoto], blossom_px: float)
 
 
 def photo_threshold(detector: PhotoDetector, photos: Sequence[LabelledPhoto]) -> float:
-    return _best_threshold(Scoring(detector, photos).matching)[1]
+    """The lowest that counts about as well as the best, as unfamiliar flowers score lower."""
+    return _best_threshold(Scoring(detector, photos).matching, _COUNT_ALLOWANCE)[1]
 
 
-def _best_threshold(matching: Matching) -> tuple[float, float]:
+def _best_threshold(matching: Matching, allowance: float = 0.0) -> tuple[float, float]:
     """The error and threshold. A few photos give a ragged curve, so neighbours are judged too."""
     errors = [matching.count_error(threshold) for threshold in _THRESHOLDS]
     smooth = np.convolve(errors, np.ones(_SMOOTHING), "valid")
-    return float(smooth.min()), float(_THRESHOLDS[smooth.argmin() + _SMOOTHING // 2])
+    first = np.argmax(smooth <= smooth.min() + allowance * _SMOOTHING)
+    return float(smooth[first]), float(_THRESHOLDS[first + _SMOOTHING // 2])

@@ -1,6 +1,5 @@
 import shutil
 
-import pytest
 from playwright.sync_api import sync_playwright
 
 from pear_blossom_perception.cli.main import main
