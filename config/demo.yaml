@@ -3,7 +3,9 @@
 /**/spindle_controller:
   ros__parameters:
     target_flowers_per_metre: 180.0
-    visibility: 0.75           # the share that the camera counts on simulated trees near the target
+    visibility: 1.0            # the share that the camera counts falls from this on a bare tree
+    crowded_visibility: 0.72   #   to this,
+    crowded_count_per_metre: 420.0  # where it counts this many
     max_removal: 0.7
     camera_lead_m: 2.0
     min_rpm: 50.0

@@ -21,7 +21,7 @@ BAND_M = 0.25
 _VIEW_EVERY_M = 0.04
 _BACKING_UP_M = 2.0  # further back than this, the row is mapped afresh
 _HEIGHT_SLACK_M = 0.1
-_COUNTS_IN_FULL = 0.5
+_COUNTS_IN_FULL = 0.4
 _CONFIRMING_FINDS = 3  # any two finds give a range, but only a third shows that it is right
 
 
@@ -35,7 +35,7 @@ class Mapped:
 class RowMap:
     """A view is the first good frame from each 4 cm of the way, so stops and reversing add none.
 
-    A flower that is found in half of its views or more, and at least three, counts as 1. Others
+    A flower that is found in 40% of its views or more, and at least three, counts as 1. Others
     count in proportion. So the total hardly depends on speed or frame rate.
     """
 

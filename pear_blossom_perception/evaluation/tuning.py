@@ -15,13 +15,14 @@ from .scoring import MIN_SCORE, Scoring
 _SIGMAS = (0.1, 0.2, 0.35, 0.5)
 _THRESHOLDS = np.arange(10, 76) / 100
 _SMOOTHING = 7
-_MAP_ALLOWANCE, _COUNT_ALLOWANCE = 0.005, 0.025
+_MAP_ALLOWANCE, _COUNT_ALLOWANCE, _TIE = 0.005, 0.025, 0.01
 
 
 def tune(detector: Detector, photos: Sequence[LabelledPhoto], blossom_px: float) -> Detector:
     """The detector with the sigma, unless it has none, and the threshold that count best.
 
     Misses and false boxes cancel in a count, so a sigma that costs mAP50 is not considered.
+    Of those that tie, the largest keeps most of the flowers that overlap.
     """
     found: dict[float | None, list[Detections]] = {
         sigma: [] for sigma in (_SIGMAS if detector.sigma else [None])
@@ -40,7 +41,8 @@ def tune(detector: Detector, photos: Sequence[LabelledPhoto], blossom_px: float)
         for sigma, matching in matchings.items()
         if matching.mean_ap >= best - _MAP_ALLOWANCE
     }
-    sigma = min(choices, key=lambda sigma: choices[sigma])
+    least = min(error for error, _ in choices.values())
+    sigma = [sigma for sigma, (error, _) in choices.items() if error <= least + _TIE][-1]
     return replace(detector, sigma=sigma, threshold=choices[sigma][1])
 
 
@@ -52,6 +54,6 @@ def photo_threshold(detector: PhotoDetector, photos: Sequence[LabelledPhoto]) ->
 def _best_threshold(matching: Matching, allowance: float = 0.0) -> tuple[float, float]:
     """The error and threshold. A few photos give a ragged curve, so neighbours are judged too."""
     errors = [matching.count_error(threshold) for threshold in _THRESHOLDS]
-    smooth = np.convolve(errors, np.ones(_SMOOTHING), "valid")
-    first = np.argmax(smooth <= smooth.min() + allowance * _SMOOTHING)
+    smooth = np.convolve(errors, np.ones(_SMOOTHING) / _SMOOTHING, "valid")
+    first = np.argmax(smooth <= smooth.min() + allowance)
     return float(smooth[first]), float(_THRESHOLDS[first + _SMOOTHING // 2])
