@@ -29,6 +29,7 @@ def draw_blossom(pen: Pen, place: Array, owner: int) -> None:
     half_open = rng.random() < 0.15
     cup = rng.uniform(0.9, 1.5) if half_open else look.cupping * rng.uniform(0.4, 1.6)
     radius /= np.hypot(1, 0.7 * cup)
+    place = place - 0.35 * cup * radius * facing  # its base, so that its middle is where it was
     cups = cup + rng.normal(0, 0.18, (5, 1))
     turns = rng.uniform(0, 2) + np.arange(5) * 0.4 * np.pi + rng.normal(0, 0.08, 5)
     outward = np.column_stack([np.cos(turns), np.sin(turns)]) @ axes[:2]

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import re
 import tempfile
 import warnings
 from collections.abc import Iterable
@@ -60,9 +61,12 @@ def to_onnx(network: nn.Module) -> bytes:
 
 
 def to_int8(graph: bytes, pictures: Iterable[Array]) -> bytes:
-    """Quantises the convolutions to the ranges that `pictures` bring. EMA stays in FP32."""
+    """Quantises the convolutions to the ranges that `pictures` bring.
+
+    EMA and the prediction layers stay in FP32.
+    """
     model = onnx.load_from_string(graph)
-    attention = [node.name for node in model.graph.node if "/attention/" in node.name]
+    exact = [node.name for node in model.graph.node if re.search("/attention/|/predict", node.name)]
     logging.disable(logging.WARNING)  # its advice to pre-process is for graphs with unfused layers
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -72,7 +76,7 @@ def to_int8(graph: bytes, pictures: Iterable[Array]) -> bytes:
                 path,
                 _Pictures(pictures),
                 op_types_to_quantize=["Conv"],
-                nodes_to_exclude=attention,
+                nodes_to_exclude=exact,
                 activation_type=quantization.QuantType.QUInt8,
                 per_channel=True,
                 reduce_range=True,  # 8-bit weights overflow on processors without VNNI

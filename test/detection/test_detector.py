@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from pear_blossom_perception.canopy.lens import BLOSSOM_M
 from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.detection import maps
 from pear_blossom_perception.detection.boxes import BUD
@@ -37,6 +40,10 @@ def test_int8_is_as_accurate_as_torch(model, validation, int8_figures, runtime):
 
 def test_it_finds_simulated_pear_that_it_was_not_trained_on(detector, row_camera):
     frames, labels = zip(*(row_camera.labelled_frame(x) for x in (1.5, 4.5, 7.5)), strict=True)
+    rig = row_camera.rig
+    detector = replace(
+        detector, scale=21.7 * rig.distance_m / (BLOSSOM_M * rig.lens.fx)
+    )  # the node's
     found = [detector.detect(frame, 0.05).detections for frame in frames]
     assert Matching(labels, found).figures(detector.threshold)["AP50_blossom"] > 0.7
 

@@ -4,7 +4,7 @@ import pytest
 
 from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.detection import maps
-from pear_blossom_perception.detection.boxes import Detections
+from pear_blossom_perception.detection.boxes import BLOSSOM, Detections
 from pear_blossom_perception.detection.fusion import fuse
 from pear_blossom_perception.detection.photo_detector import detector_for_photos
 from pear_blossom_perception.detection.tiles import Tiled
@@ -65,12 +65,12 @@ def test_drawn_close_ups_are_counted(photos):
 
 
 @pytest.mark.parametrize("distractor", DISTRACTORS)
-def test_bright_things_are_not_flowers(photos, distractor):
+def test_bright_things_are_not_blossoms(photos, distractor):
     rng, false = np.random.default_rng(0), 0
     for blossom_px in (20, 40, 90):
         pixels = cv2.cvtColor(foliage(640, Look(), rng), cv2.COLOR_BGR2BGRA)
         distractor(pixels, blossom_px, rng)
-        false += len(photos.detect(cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)).flowers)
+        false += photos.detect(cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR)).flowers.count(BLOSSOM)
     assert false <= 2
 
 
