@@ -8,7 +8,14 @@ from pear_blossom_perception.msg import RowLoad, RowStretch, SpindleCommand
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Bool
 
-WATCHFUL = ("-p", "spindle_joint:=spindle", "-p", "emergency_stop_timeout_s:=0.5")
+WATCHFUL = (
+    "-p",
+    "spindle_joint:=spindle",
+    "-p",
+    "emergency_stop_timeout_s:=0.5",
+    "-p",
+    "min_flowers_per_branch_metre:=0.0",
+)
 # The vehicle's attribute, its faulty value, and the reason that the controller must give.
 STAGED = {
     "emergency stop": ("button", True, "emergency stop;"),
@@ -28,6 +35,13 @@ STAGED = {
 def test_each_fault_of_an_input_gives_zero_until_armed_again(robot, drive_off, record_property):
     vehicle = drive_off(20, *WATCHFUL, button=False)
     for name, (attribute, faulty, reason) in STAGED.items():
+        # Once what the last fault left unseen has passed, any zero is this fault's doing.
+        robot.until(
+            lambda: (
+                all(command.recommended_rpm for command in vehicle.commands[-110:])
+                and vehicle.commands
+            )
+        )
         vehicle.start_thinning()
         sound = getattr(vehicle, attribute)
         record_property(name, vehicle.seconds_to_zero(setattr, vehicle, attribute, faulty))
