@@ -172,7 +172,10 @@ def test_a_bag_cut_short_says_so_and_nothing_is_overwritten(cli, replay, simulat
 
 def test_an_interrupted_run_leaves_nothing(simulated_bag, tmp_path):
     command = ["pear-blossom", "replay", simulated_bag, "--out", tmp_path, "--video", "--write-bag"]
-    with subprocess.Popen(command) as run:
+    # A shell starts background jobs with SIGINT ignored, and their children inherit that.
+    with subprocess.Popen(
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as run:
         while not list(tmp_path.rglob("*.mp4")):
             assert run.poll() is None
             time.sleep(0.01)
