@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 from ..detection.detector import Detector, Sighting
 from ..detection.model_file import load_model
-from ..detection.runtimes import open_runtime, unused_gpu
+from ..detection.runtimes import open_runtime
 from .branch_ids import Identified
 from .branches import Branches, find_branches
 from .lens import BLOSSOM_M, Lens
@@ -46,7 +46,6 @@ class Pipeline:
         self._detector = Detector.of(model, self.runtime)
         self._blossom_px = model.info.blossom_px
         self._map = RowMap()
-        self.unused_gpu = unused_gpu(model, self.runtime)
         self._last_sample: Array = np.empty(0)
         self._changed_at_m = 0.0
 

@@ -5,13 +5,15 @@ from typing import Literal
 from pydantic import Field
 
 from ..detection.model_file import DEFAULT_MODEL
-from ..detection.runtimes import RuntimeName
+from ..detection.runtime_names import RuntimeName
 from ..settings import Settings
 
 
 class DetectorSettings(Settings):
     model: str = Field(DEFAULT_MODEL, description="A shipped model's name, or a model file.")
-    runtime: RuntimeName = Field("auto", description="What runs the model. `auto` is the fastest.")
+    runtime: RuntimeName = Field(
+        "auto", description="What runs the model. `auto` takes the GPU if there is one."
+    )
     camera_side: Literal["left", "right"] = Field(
         "left", description="Where the camera looks. It is level, and square to the row."
     )

@@ -6,7 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from ..detection.model_file import load_model
-from ..detection.runtimes import open_runtime, unused_gpu
+from ..detection.runtime_names import ON_THE_GPU
+from ..detection.runtimes import gpu_present, open_runtime
 from ..errors import InputError
 from ..findings import Finding
 from .configuration import configured
@@ -35,12 +36,15 @@ def _installation(options: Namespace) -> Iterator[Finding]:
         model = load_model(detector.model)
         runtime = open_runtime(model, detector.runtime)
     except InputError as error:
-        remedy = "copy the model file again, or choose another --model or --runtime"
-        yield Finding("model", str(error), remedy, failed=True)
+        advice = "copy the model file again, or choose another --model or --runtime"
+        yield Finding("model", str(error), advice, failed=True)
         return
     yield Finding("model", f"{detector.model} gives its known answer")
-    device = "the GPU" if "cuda" in runtime.name else "the CPU"
-    yield Finding("runtime", f"{runtime.name}, on {device}", unused_gpu(model, runtime))
+    if runtime.name in ON_THE_GPU:
+        yield Finding("runtime", f"{runtime.name}, on the GPU")
+    else:
+        remedy = "the GPU is unused: choose the runtime auto" if gpu_present() else None
+        yield Finding("runtime", f"{runtime.name}, on the CPU", remedy)
 
 
 def _robot(options: Namespace) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ def run(options: Namespace) -> int:
         raise InputError(f"{options.model} is ONNX already; export takes a .safetensors model")
     if options.precision == "fp32":
         from ..networks.catalogue import network_of
-        from ..training.export import to_onnx
+        from ..networks.deployed import to_onnx
 
         network = network_of(model.info.architecture, model.info.shape, model.weights)
         model = replace(model, graph=to_onnx(network))

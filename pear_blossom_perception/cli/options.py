@@ -3,9 +3,12 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
+
+from ..detection.runtime_names import RuntimeName
 
 Add = Callable[..., object]
-_RUNTIMES = ("auto", "openvino", "torch-cuda", "torch-cpu")
+_RUNTIMES = get_args(RuntimeName)
 
 
 def _number(low: float, high: float, kind: type = float) -> Callable[[str], float]:
@@ -23,7 +26,12 @@ def _model(add: Add) -> None:
 
 def _looking(add: Add) -> None:
     _model(add)
-    add("--runtime", choices=_RUNTIMES, default="auto", help="what runs it (the fastest)")
+    add(
+        "--runtime",
+        choices=_RUNTIMES,
+        default="auto",
+        help="what runs it (the GPU, if there is one)",
+    )
     add(
         "--blossom-px",
         type=_number(8, 2000),
@@ -82,6 +90,7 @@ def _train(add: Add) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="for the checkpoint and the model")
     add("--val", type=Path, metavar="LABELS", help="to choose thresholds on (a part of LABELS)")
     add("--minutes", type=_number(0.01, 1e5), default=30.0, help="the time budget (%(default)g)")
+    add("--batch", type=_number(2, 1024, int), help="crops in a step (12; on a GPU, 48)")
     add("--resume", action="store_true", help="carry on from the checkpoint in DIR")
     add("--from-scratch", action="store_true", help="start from random weights")
     add("--width", type=_number(0.05, 2), help="of yolov7e; 1 is the paper's (as in --model)")

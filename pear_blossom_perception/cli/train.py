@@ -37,6 +37,7 @@ def run(options: Namespace) -> int:
         seed=options.seed,
         credit=options.credit or options.labels.resolve().name,
         resume=options.resume,
+        batch=options.batch,
     )
     if path := train(job):
         print(f"Wrote {path}")

@@ -1,13 +1,12 @@
 """A frame in, flowers and wood out."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, DeviceArray, on_host
 from ..errors import InputError
 from . import maps
 from .boxes import Detections
@@ -59,14 +58,14 @@ class Detector:
     `sigma` is Soft-NMS's, or None for plain NMS.
     """
 
-    network: Callable[[Array], Array]
+    network: maps.Network
     scale: float
     sigma: float | None
     threshold: float
     max_pixels: int = MAX_WORKING_PIXELS
 
     @classmethod
-    def of(cls, model: Model, network: Callable[[Array], Array]) -> "Detector":
+    def of(cls, model: Model, network: maps.Network) -> "Detector":
         """With the scale and thresholds that the model carries."""
         return cls(network, model.info.scale, model.info.sigma, model.info.threshold)
 
@@ -77,10 +76,12 @@ class Detector:
         """
         return self.decode(self.maps_of(frame), frame.shape[:2], min_score)
 
-    def maps_of(self, frame: Array) -> Array:
+    def maps_of(self, frame: Array) -> DeviceArray:
         return self.network(resized(frame, self.scale, self.max_pixels))
 
-    def decode(self, output: Array, shape: tuple[int, ...], min_score: float | None) -> Sighting:
+    def decode(
+        self, output: DeviceArray, shape: tuple[int, ...], min_score: float | None
+    ) -> Sighting:
         """From the maps of a frame of this height and width."""
         floor = self.threshold if min_score is None else min(min_score, self.threshold)
         height, width = shape
@@ -91,5 +92,5 @@ class Detector:
         inside = (boxes[:, 2:] > boxes[:, :2]).all(1)
         kept, scores = soft_nms(boxes, found.scores * inside, self.sigma, floor)
         detections = Detections(boxes[kept], scores, found.classes[kept])
-        wood = maps.probability(output[maps.WOOD])
+        wood = maps.probability(on_host(output[maps.WOOD]))
         return Sighting(detections, scores >= self.threshold, wood, cell_px)

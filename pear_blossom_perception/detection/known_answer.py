@@ -1,14 +1,14 @@
 """A small picture and the maps that a model must give for it, on any runtime."""
 
 import base64
-from collections.abc import Callable
 
 import cv2
 import numpy as np
 from pydantic import BaseModel
 
-from ..arrays import Array
+from ..arrays import Array, on_host
 from ..errors import InputError
+from .maps import Network
 from .photos import decode_photo
 
 # The largest mean error in any one map. INT8 is off by about 0.15, and swapped colours by 0.9.
@@ -23,13 +23,17 @@ class KnownAnswer(BaseModel):
     maps: str
 
     @classmethod
-    def record(cls, network: Callable[[Array], Array], picture: Array) -> "KnownAnswer":
+    def record(cls, network: Network, picture: Array) -> "KnownAnswer":
         png = cv2.imencode(".png", picture)[1].tobytes()
-        maps = network(picture).astype("<f2").tobytes()
+        maps = on_host(network(picture)).astype("<f2").tobytes()
         return cls(picture=base64.b64encode(png).decode(), maps=base64.b64encode(maps).decode())
 
-    def check(self, network: Callable[[Array], Array]) -> None:
-        found = network(decode_photo(base64.b64decode(self.picture)))
+    @property
+    def pixels(self) -> Array:
+        return decode_photo(base64.b64decode(self.picture))
+
+    def check(self, network: Network) -> None:
+        found = on_host(network(self.pixels))
         known = np.frombuffer(base64.b64decode(self.maps), "<f2")
         error = np.inf
         if known.size == found.size:

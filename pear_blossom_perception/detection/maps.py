@@ -5,9 +5,11 @@ cell for each `STRIDE` pixels: a logit for each class, the box centre's offset f
 centre in cells, the logarithm of the box's width and height in cells, and a logit for wood.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, DeviceArray, library_of, on_host
 from .boxes import CLASSES, Detections
 
 STRIDE = 4
@@ -19,19 +21,25 @@ CHANNELS = WOOD + 1
 MAX_LOG_SIZE = 4.0
 PADDING = (96, 96, 96)
 
+Network = Callable[[Array], DeviceArray]
+
 
 def probability(logits: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def candidates(maps: Array, min_score: float) -> Detections:
-    """A box for each cell that reaches `min_score`, with the better of its classes."""
-    best = maps[SCORES].max(0)
-    cells = np.flatnonzero(best >= np.log(min_score / (1 - min_score)))
-    rows, columns = np.divmod(cells, best.shape[1])
-    found = maps[:, rows, columns].T
-    offsets, log_sizes = np.hsplit(found[:, BOX], 2)
-    centres = np.stack([columns, rows], 1) + 0.5 + offsets
-    halves = np.exp(np.minimum(log_sizes, MAX_LOG_SIZE)) / 2
-    boxes = np.hstack([centres - halves, centres + halves]) * STRIDE
-    return Detections(boxes, probability(best[rows, columns]), found[:, SCORES].argmax(1))
+def candidates(maps: DeviceArray, min_score: float) -> Detections:
+    """A box for each cell that reaches `min_score`, with the better of its classes.
+
+    They are picked and decoded where the maps are, so only they come back from a GPU.
+    """
+    xp = library_of(maps)
+    best = xp.amax(maps[SCORES], 0).ravel()
+    (cells,) = xp.where(best >= np.log(min_score / (1 - min_score)))
+    rows, columns = cells // maps.shape[2], cells % maps.shape[2]
+    found = maps[:, rows, columns]
+    centres = xp.stack([columns, rows]) + 0.5 + found[BOX][:2]
+    halves = xp.exp(found[BOX][2:].clip(max=MAX_LOG_SIZE)) / 2
+    table = on_host(xp.vstack([centres - halves, centres + halves, found[SCORES]])).astype(float)
+    logits = table[4:]
+    return Detections(table[:4].T * STRIDE, probability(logits.max(0)), logits.argmax(0))

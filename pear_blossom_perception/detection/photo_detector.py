@@ -1,6 +1,5 @@
 """A photo in, flowers and wood out: at any distance, and with time for several looks."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import cv2
@@ -10,6 +9,7 @@ from ..arrays import Array
 from .detector import Detector, Sighting, largest_scale
 from .flower_size import blossom_width
 from .fusion import fuse
+from .maps import Network
 from .model_file import Model
 from .photos import MAX_PIXELS
 from .tiles import Tiled
@@ -64,7 +64,7 @@ class PhotoDetector:
 
 
 def detector_for_photos(
-    model: Model, network: Callable[[Array], Array], width_px: float | None, single_pass: bool
+    model: Model, network: Network, width_px: float | None, single_pass: bool
 ) -> Detector | PhotoDetector:
     """A model with no threshold for fused views is run once, as on a camera's frame."""
     single, info = Detector.of(model, network), model.info

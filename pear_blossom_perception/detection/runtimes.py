@@ -2,58 +2,68 @@
 
 import ctypes
 import importlib.util
-from typing import Literal, Protocol
+from typing import Protocol
 
-from ..arrays import Array
+from ..arrays import Array, DeviceArray
 from ..errors import InputError
 from .model_file import Model
+from .runtime_names import ON_THE_GPU, RuntimeName
 
-RuntimeName = Literal["auto", "openvino", "torch-cuda", "torch-cpu"]
+_NO_GPU = (34, 100)  # the driver is only the toolkit's stub; it has no device to show
 
 
 class Runtime(Protocol):
     name: str
 
-    def __call__(self, picture: Array) -> Array:
+    def __call__(self, picture: Array) -> DeviceArray:
         """From an (H, W, 3) BGR picture to the maps that `detection.maps` describes."""
 
 
 def open_runtime(model: Model, name: RuntimeName = "auto") -> Runtime:
-    """`auto` is torch on CUDA where that is present, and OpenVINO otherwise."""
+    """`auto` is TensorRT or else torch where there is an NVIDIA GPU, and OpenVINO elsewhere."""
     if name == "auto":
-        name = "torch-cuda" if model.weights and _torch_has_cuda() else "openvino"
+        name = _fastest(model)
     try:
         runtime = _start(model, name)
         model.info.known_answer.check(runtime)
-    except (InputError, ImportError, RuntimeError) as error:
+    except (InputError, ImportError, OSError, RuntimeError) as error:
         cause = " ".join(str(error).split())[-300:]
-        raise InputError(f"model {model.name} cannot run on {name}: {cause}") from None
+        way_out = "; to leave the GPU unused, choose the runtime openvino" * (name in ON_THE_GPU)
+        raise InputError(f"model {model.name} cannot run on {name}: {cause}{way_out}") from None
     return runtime
 
 
-def unused_gpu(model: Model, runtime: Runtime) -> str | None:
-    """How to put the GPU to use, if there is one and the model runs on the CPU."""
-    if runtime.name == "torch-cuda" or not gpu_present():
-        return None
-    if not model.weights:
-        return "the GPU is unused: it needs the .safetensors model"
-    return "the GPU is unused: it needs torch built for CUDA, and the runtime `auto`"
-
-
 def gpu_present() -> bool:
-    """Asks NVIDIA's driver, so that a machine without one never imports torch."""
+    """Even one that cannot be used. Asking the driver spares other machines torch's import."""
+    return _driver_status() not in _NO_GPU
+
+
+def _driver_status() -> int:
     try:
-        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+        return int(ctypes.CDLL("libcuda.so.1").cuInit(0))
     except OSError:
-        return False
+        return _NO_GPU[-1]
 
 
-def _torch_has_cuda() -> bool:
-    if not gpu_present() or importlib.util.find_spec("torch") is None:
-        return False
+def _fastest(model: Model) -> RuntimeName:
+    if not gpu_present():
+        return "openvino"
+    if not model.weights:
+        return "tensorrt-int8"
+    return "tensorrt" if importlib.util.find_spec("tensorrt") else "torch-cuda"
+
+
+def _require_cuda() -> None:
+    if status := _driver_status():
+        absent = status in _NO_GPU
+        raise InputError("no NVIDIA GPU" if absent else f"NVIDIA's driver gives error {status}")
+    if importlib.util.find_spec("torch") is None:
+        raise InputError("the GPU needs torch built for CUDA, and no torch is installed")
     import torch
 
-    return torch.cuda.is_available()
+    if not torch.version.cuda:
+        raise InputError(f"the GPU needs torch built for CUDA, and {torch.__version__} is not")
+    torch.cuda.init()
 
 
 def _start(model: Model, name: RuntimeName) -> Runtime:
@@ -61,8 +71,12 @@ def _start(model: Model, name: RuntimeName) -> Runtime:
         from .openvino_runtime import OpenVinoRuntime
 
         return OpenVinoRuntime(model.graph)
-    if name == "torch-cuda" and not _torch_has_cuda():
-        raise InputError("that needs an NVIDIA GPU, and torch built for CUDA")
+    if name in ON_THE_GPU:
+        _require_cuda()
+    if name.startswith("tensorrt"):
+        from .tensorrt_runtime import TensorRtRuntime
+
+        return TensorRtRuntime(model, int8=name == "tensorrt-int8")
     from ..networks.catalogue import network_of
     from .torch_runtime import TorchRuntime
 

@@ -1,13 +1,12 @@
 """Runs a network over a picture of any size, in tiles of one size."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
 import cv2
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, on_host
 from . import maps
 
 _SIDE = 448
@@ -18,7 +17,7 @@ _MARGIN = 32  # half of the widest flower that a network finds well
 class Tiled:
     """Like `network`, but with flat memory, and with nothing to compile for each new shape."""
 
-    network: Callable[[Array], Array]
+    network: maps.Network
 
     def __call__(self, picture: Array) -> Array:
         height, width = picture.shape[:2]
@@ -30,7 +29,7 @@ class Tiled:
                 tile, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=maps.PADDING
             )
             target = output[:, top // maps.STRIDE :, left // maps.STRIDE :]
-            target[:, rows, columns] = self.network(tile)[:, rows, columns]
+            target[:, rows, columns] = on_host(self.network(tile))[:, rows, columns]
         return output
 
 

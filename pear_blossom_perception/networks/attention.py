@@ -38,7 +38,7 @@ class Ema(nn.Module):
         centred = gated - _mean(gated, 2, 3)
         spread = _mean(centred * centred, 2, 3) + self.norm.eps
         gain, offset = (
-            p.to(x.dtype).repeat(self.groups).view(1, -1, 1, 1)
+            self._for_all(p).to(x.dtype).view(1, -1, 1, 1)
             for p in (self.norm.weight, self.norm.bias)
         )
         normed = centred * (gain / spread.sqrt()) + offset
@@ -50,10 +50,12 @@ class Ema(nn.Module):
 
     def _per_group(self, conv: nn.Conv2d, x: Tensor) -> Tensor:
         assert conv.bias is not None
-        weight = conv.weight.repeat(self.groups, 1, 1, 1)
-        return functional.conv2d(
-            x, weight, conv.bias.repeat(self.groups), padding=conv.padding, groups=self.groups
-        )
+        weight, bias = self._for_all(conv.weight), self._for_all(conv.bias)
+        return functional.conv2d(x, weight, bias, padding=conv.padding, groups=self.groups)
+
+    def _for_all(self, shared: Tensor) -> Tensor:
+        """Unlike `repeat`, this is exported as a constant, which TensorRT's convolutions need."""
+        return torch.cat([shared] * self.groups)
 
     def _softmax(self, pooled: Tensor) -> Tensor:
         grouped = pooled.reshape(-1, self.groups, self.width).softmax(2)

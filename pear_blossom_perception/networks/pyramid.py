@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from .blocks import Conv
 
-# With the exponent centred on this value, inputs from -38 to 118 stay within float32's range.
-_CENTRE, _REACH = 40.0, 78.0
+# Inputs from -38 to 110 are weighed exactly, and no FP16 input takes a sum past float32's range.
+_CENTRE, _EXPONENTS = 40.0, (-78.0, 70.0)
 
 
 def soft_pool(x: Tensor, kernels: Sequence[int]) -> list[Tensor]:
@@ -18,7 +18,7 @@ def soft_pool(x: Tensor, kernels: Sequence[int]) -> list[Tensor]:
     Windows are cut off at the border. The work is in float32, as eˣ overflows FP16 above 11.
     """
     values = x.float()
-    weights = (values - _CENTRE).clamp(-_REACH, _REACH).exp()
+    weights = (values - _CENTRE).clamp(*_EXPONENTS).exp()
     both = torch.cat([values * weights, weights], 1)
     pooled = []
     for size in kernels:

@@ -24,8 +24,6 @@ class DetectorNode(LifecycleNode):
         self._refuse_invalid_transitions()
         publish_diagnostics(self, self._health)
         runtime = self._pipeline.runtime.name
-        if self._settings.runtime == "auto" and self._pipeline.unused_gpu:
-            self.get_logger().warning(self._pipeline.unused_gpu)
         self.trigger_configure()
         self.trigger_activate()
         self.get_logger().info(f"running {self._settings.model} on {runtime}")

@@ -1,5 +1,6 @@
 """Random crops of labelled pictures, and batches of them."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,9 +14,9 @@ from .colour import vary_colour, whitened
 from .loss import Batch
 from .pool import Picture, Pool
 
-# Side and number of a batch's crops, in turn. Small crops hold more flowers for their pixels;
-# large ones show EMA and SoftPool the wide context that they meet in a frame.
-_BATCHES = ((192, 12), (192, 12), (192, 12), (320, 5))
+# The sides of the batches' crops, in turn. Small crops hold more flowers for their pixels; large
+# ones show EMA and SoftPool the wide context that they meet in a frame.
+_SIDES = (192, 192, 192, 320)
 _ZOOM = (0.75, 1.7)
 _PASTED, _MINGLED, _WHITENED, _SPLICED = 0.4, 0.2, 0.15, 0.08
 
@@ -29,14 +30,15 @@ class Crop(NamedTuple):
 
 
 def random_batch(
-    pools: Sequence[Pool], shares: Sequence[float], seed: Sequence[int], step: int
+    pools: Sequence[Pool], shares: Sequence[float], seed: Sequence[int], step: int, size: int = 12
 ) -> Batch:
     """Depends on the seed and the step alone, so a resumed run carries on where it was.
 
-    The first pool holds the real photos.
+    The first pool holds the real photos. A batch of large crops has the area of `size` small ones.
     """
     rng = np.random.default_rng([*seed, step])
-    side, number = _BATCHES[step % len(_BATCHES)]
+    side = _SIDES[step % len(_SIDES)]
+    number = math.ceil(size * (_SIDES[0] / side) ** 2)
     crops = [
         _sample(pools[i], pools[0], side, rng) for i in rng.choice(len(pools), number, p=shares)
     ]

@@ -1,7 +1,5 @@
 """Simulated pear to train on: frames of the row, and close-ups over real backgrounds."""
 
-from collections.abc import Iterator
-
 import cv2
 import numpy as np
 
@@ -23,18 +21,13 @@ ROW_PX_PER_M, CLOSE_PX_PER_M = 900.0, 1300.0
 _SIDE = 448
 
 
-def row_frames(rows: int, seed: int) -> Iterator[Picture]:
-    """Three frames from each of `rows` different rows."""
-    rng = np.random.default_rng([seed, 1, 1])
-    return (frame for _ in range(rows) for frame in _row_frames(rng))
-
-
-def close_ups(count: int, real: Pool, seed: int, nearness: float = 1.0) -> Iterator[Picture]:
-    rng = np.random.default_rng([seed, 1, 2])
+def close_ups(real: Pool, count: int, nearness: float, rng: np.random.Generator) -> list[Picture]:
+    pictures = []
     for _ in range(count):
         background = _flowerless_crop(real, rng) if rng.random() < 0.55 else None
         px_per_m = nearness * CLOSE_PX_PER_M * np.exp(rng.uniform(-0.3, 0.5))
-        yield Picture(*close_up(_SIDE, px_per_m, rng, background))
+        pictures.append(Picture(*close_up(_SIDE, px_per_m, rng, background)))
+    return pictures
 
 
 def sample() -> Array:
@@ -45,7 +38,8 @@ def sample() -> Array:
     return cv2.cvtColor(canvas.pixels, cv2.COLOR_BGRA2BGR)
 
 
-def _row_frames(rng: np.random.Generator) -> Iterator[Picture]:
+def row_frames(rng: np.random.Generator) -> list[Picture]:
+    """Three frames of one random row."""
     row = RowSettings(
         seed=FIRST_SEED + int(rng.integers(1 << 30)),
         system="y_trellis" if rng.random() < 0.4 else "spindle",
@@ -56,8 +50,7 @@ def _row_frames(rng: np.random.Generator) -> Iterator[Picture]:
     focal = 1.2 * ROW_PX_PER_M
     rig = Rig(Lens(1280, 1216, focal, focal, 640, 608), height_m=rng.uniform(1, 1.4))
     camera = RowCamera(row, rig, Look.random(rng))
-    for position in (0.8, 2.1, 3.4):
-        yield Picture(*camera.labelled_frame(position, rng.uniform(0, 2.5)))
+    return [Picture(*camera.labelled_frame(x, rng.uniform(0, 2.5))) for x in (0.8, 2.1, 3.4)]
 
 
 def _flowerless_crop(real: Pool, rng: np.random.Generator) -> Array | None:

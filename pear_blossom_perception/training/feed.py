@@ -2,11 +2,15 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count
+from typing import TypeVar
 
 import cv2
 import numpy as np
+import torch
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
@@ -19,6 +23,7 @@ from . import drawn_pear
 from .crops import random_batch
 from .loss import Batch
 from .pool import Picture, Pool
+from .team import Team
 
 BLOSSOM_PX = 21.7
 # Flowers this many times too small or too large teach the network to stay silent there, so that
@@ -26,14 +31,40 @@ BLOSSOM_PX = 21.7
 _TOO_SMALL, _TOO_LARGE = 0.17, 6.5
 _OFF_SCALE_SHARE = 0.05
 
+T = TypeVar("T")
+_Draw = Callable[[np.random.Generator], list[Picture]]
+
+
+@dataclass(frozen=True)
+class Pace:
+    """`workers` are processes that draw pictures and cut crops. With none, this one does."""
+
+    batch: int = 12
+    workers: int = 0
+
+    @classmethod
+    def of(cls, team: Team, batch: int | None) -> "Pace":
+        """A GPU learns faster than one process cuts crops, and small batches leave it idle."""
+        if team.device.type != "cuda":
+            return cls(batch or cls.batch)
+        cores = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+        return cls(batch or 48, int(np.clip(cores - 1, 1, 12)))
+
 
 class Feed(Dataset[Batch]):
     """`scale` resizes the photos so that their median blossom is `BLOSSOM_PX` wide."""
 
     def __init__(
-        self, photos: Sequence[LabelledPhoto], simulated: float, minutes: float, seed: Sequence[int]
+        self,
+        photos: Sequence[LabelledPhoto],
+        simulated: float,
+        minutes: float,
+        seed: Sequence[int],
+        pace: Pace = Pace(),
     ) -> None:
-        self._seed = seed
+        self._seed, self._pace = seed, pace
+        if pace.workers:
+            cv2.setNumThreads(0)  # its threads would not survive the fork
         self.scale = float(f"{BLOSSOM_PX / _typical_blossom_px(photos):.2g}")
         decoded = (_picture(photo, self.scale) for photo in tqdm(photos, "reading photos"))
         real = Pool.of(decoded, self.scale)
@@ -43,33 +74,50 @@ class Feed(Dataset[Batch]):
             (real.off_scale_by(_TOO_LARGE), 0.3 * _OFF_SCALE_SHARE * (1 - simulated)),
         ]
         if simulated:
-            # A longer run needs more pictures, or it learns them by heart.
-            rows = min(math.ceil(minutes / 3), 40)
-            frames = tqdm(drawn_pear.row_frames(rows, seed[0]), "drawing rows", 3 * rows)
-            scenes = tqdm(drawn_pear.close_ups(60 * rows, real, seed[0]), "drawing pear", 60 * rows)
-            close = Pool.of(scenes, _scale_of(drawn_pear.CLOSE_PX_PER_M))
-            macro = Pool.of(drawn_pear.close_ups(2 * rows, real, seed[0], nearness=3), 1)
-            mix += [
-                (Pool.of(frames, _scale_of(drawn_pear.ROW_PX_PER_M)), 0.3 * simulated),
-                (close, 0.7 * simulated),
-                (close.off_scale_by(_TOO_SMALL), 0.3 * _OFF_SCALE_SHARE * simulated),
-                (
-                    macro.off_scale_by(_TOO_LARGE * close.scale / 3),
-                    0.7 * _OFF_SCALE_SHARE * simulated,
-                ),
-            ]
-        self._pools = [pool for pool, _ in mix]
+            mix += [(pool, share * simulated) for pool, share in self._simulated(real, minutes)]
+        self.pools = [pool for pool, _ in mix]
         total = sum(share for _, share in mix)
-        self._shares = [share / total for _, share in mix]
+        self.shares = [share / total for _, share in mix]
+
+    def _simulated(self, real: Pool, minutes: float) -> list[tuple[Pool, float]]:
+        # A longer or faster run needs more pictures, or it learns them by heart.
+        cores = max(1, self._pace.workers)
+        rows = min(math.ceil(minutes / 3 * cores**2), 40 * cores, 120)
+
+        def drawn(kind: int, draw: _Draw) -> Iterator[Picture]:
+            lots = self._loaded(_Drawings(draw, [self._seed[0], 1, kind]), range(rows), pin=False)
+            return chain.from_iterable(tqdm(lots, f"drawing pear {kind}/3", rows))
+
+        frames = Pool.of(drawn(1, drawn_pear.row_frames), _scale_of(drawn_pear.ROW_PX_PER_M))
+        scenes = drawn(2, partial(drawn_pear.close_ups, real, 60, 1))
+        close = Pool.of(scenes, _scale_of(drawn_pear.CLOSE_PX_PER_M))
+        macro = Pool.of(drawn(3, partial(drawn_pear.close_ups, real, 2, 3)), 1)
+        return [
+            (frames, 0.3),
+            (close, 0.7),
+            (close.off_scale_by(_TOO_SMALL), 0.3 * _OFF_SCALE_SHARE),
+            (macro.off_scale_by(_TOO_LARGE * close.scale / 3), 0.7 * _OFF_SCALE_SHARE),
+        ]
 
     def __getitem__(self, step: int) -> Batch:
-        return random_batch(self._pools, self._shares, self._seed, step)
+        return random_batch(self.pools, self.shares, self._seed, step, self._pace.batch)
 
-    def batches(self, first_step: int, for_a_gpu: bool) -> Iterator[Batch]:
-        """Endless. A GPU learns faster than one process cuts crops, so it gets several."""
-        workers = min(8, os.cpu_count() or 1) if for_a_gpu else 0
-        steps = count(first_step)
-        return iter(DataLoader(self, None, sampler=steps, num_workers=workers))
+    def batches(self, first_step: int) -> Iterator[Batch]:
+        """Endless."""
+        return self._loaded(self, count(first_step), pin=torch.cuda.is_initialized())
+
+    def _loaded(self, source: Dataset[T], indices: Iterable[int], pin: bool) -> Iterator[T]:
+        workers = self._pace.workers
+        return iter(DataLoader(source, None, sampler=indices, num_workers=workers, pin_memory=pin))
+
+
+@dataclass(frozen=True)
+class _Drawings(Dataset[list[Picture]]):
+    draw: _Draw
+    seed: Sequence[int]
+
+    def __getitem__(self, index: int) -> list[Picture]:
+        return self.draw(np.random.default_rng([*self.seed, index]))
 
 
 def _scale_of(px_per_m: float) -> float:

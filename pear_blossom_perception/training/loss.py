@@ -50,8 +50,11 @@ def loss(output: Tensor, batch: Batch) -> Tensor:
         positive = (chosen > 0) & (chosen == best[index])
         fitness = fitness * positive
         quality = fitness / (fitness.amax(1, True) + 1e-12) * (iou * positive).amax(1, True)
-        target = torch.zeros_like(cells[:, maps.SCORES])
-        target[index[positive], classes.expand_as(index)[positive]] = quality[positive]
+        kinds = maps.SCORES.stop
+        target = iou.new_zeros(len(cells), kinds)
+        target.view(-1).scatter_reduce_(
+            0, (kinds * index + classes).ravel(), quality.ravel(), "amax"
+        )
         judged = torch.maximum(batch.judged.ravel(), (best > 0).float())
 
     scores = cross_entropy(cells[:, maps.SCORES], target, judged[:, None], reduction="sum")

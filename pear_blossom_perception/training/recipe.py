@@ -20,11 +20,12 @@ from ..detection.torch_runtime import TorchRuntime
 from ..errors import InputError
 from ..evaluation.tuning import photo_threshold, tune
 from ..networks.catalogue import network_of, new_network, weights_of
+from ..networks.deployed import to_onnx
 from ..networks.shape import Shape
 from . import drawn_pear
-from .export import to_int8, to_onnx
-from .feed import BLOSSOM_PX, Feed
+from .feed import BLOSSOM_PX, Feed, Pace
 from .loop import FINE_TUNING_RATE, FROM_SCRATCH_RATE, Trainer
+from .quantising import to_int8
 from .team import join_team
 
 _CALIBRATION_BATCHES = 16
@@ -46,6 +47,7 @@ class Job:
     seed: int
     credit: str
     resume: bool
+    batch: int | None = None
 
 
 def train(job: Job) -> Path | None:
@@ -65,9 +67,9 @@ def train(job: Job) -> Path | None:
         trainer = Trainer(network, team, FINE_TUNING_RATE if job.start else FROM_SCRATCH_RATE)
         if job.resume:
             trainer.resume(checkpoint)
-        feed = Feed(job.photos, job.simulated_share, job.minutes, [job.seed, team.rank])
-        batches = feed.batches(trainer.step, for_a_gpu=team.device.type == "cuda")
-        trainer.run(batches, job.minutes * 60, checkpoint)
+        pace = Pace.of(team, job.batch)
+        feed = Feed(job.photos, job.simulated_share, job.minutes, [job.seed, team.rank], pace)
+        trainer.run(feed.batches(trainer.step), job.minutes * 60, checkpoint)
     if not team.leads:
         return None
     training = Training(

@@ -9,9 +9,9 @@ from pear_blossom_perception.errors import InputError
 from pear_blossom_perception.networks.attention import Ema
 from pear_blossom_perception.networks.blocks import RepConv, fused
 from pear_blossom_perception.networks.catalogue import network_of, new_network
+from pear_blossom_perception.networks.deployed import to_onnx
 from pear_blossom_perception.networks.pyramid import Sppcspcs
 from pear_blossom_perception.networks.shape import Shape
-from pear_blossom_perception.training.export import to_onnx
 
 PLAIN = Shape(ema=False, softpool=False)
 

@@ -10,7 +10,7 @@ from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.detection import maps
 from pear_blossom_perception.detection.photos import write_photo
 from pear_blossom_perception.training.crops import random_batch, random_crop
-from pear_blossom_perception.training.feed import BLOSSOM_PX, Feed
+from pear_blossom_perception.training.feed import BLOSSOM_PX, Feed, Pace
 from pear_blossom_perception.training.loss import loss
 from pear_blossom_perception.training.pool import Picture, Pool
 
@@ -84,9 +84,9 @@ def test_a_close_up_among_far_photos_is_brought_to_the_same_size(coco_file):
 
 def test_a_resumed_run_gets_the_batches_that_the_first_would_have(coco_file):
     feed = Feed(read_labels(coco_file), 0, 0, [5])
-    from_the_start = feed.batches(0, for_a_gpu=True)
+    from_the_start = Feed(read_labels(coco_file), 0, 0, [5], Pace(workers=2)).batches(0)
     third = [next(from_the_start) for _ in range(3)][-1]
-    torch.testing.assert_close(next(feed.batches(2, for_a_gpu=False)), third)
+    torch.testing.assert_close(next(feed.batches(2)), third)
 
 
 def test_maps_that_minimise_the_loss_decode_to_the_labels():

@@ -1,35 +1,18 @@
-"""Networks as ONNX graphs, in FP32 and INT8."""
+"""From an FP32 graph to an INT8 one."""
 
-import io
 import logging
 import os
 import re
 import tempfile
-import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnx
-import torch
 from onnxruntime import quantization
-from torch import Tensor, nn
 
 from ..arrays import Array
-from ..detection import maps
-from ..networks.blocks import fused
-
-
-class _FromBytes(nn.Module):
-    """Takes a picture as cameras and OpenCV hold it."""
-
-    def __init__(self, network: nn.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, picture: Tensor) -> Tensor:
-        return self.network(picture.permute(0, 3, 1, 2).float())
 
 
 class _Pictures(quantization.CalibrationDataReader):
@@ -38,26 +21,6 @@ class _Pictures(quantization.CalibrationDataReader):
 
     def get_next(self) -> dict[str, Array] | None:
         return next(self._feeds, None)
-
-
-def to_onnx(network: nn.Module) -> bytes:
-    """From `picture`, (1, H, W, 3) BGR bytes of any aligned size, to `maps`."""
-    example = torch.zeros(1, 2 * maps.ALIGNMENT, 2 * maps.ALIGNMENT, 3, dtype=torch.uint8)
-    graph = io.BytesIO()
-    with warnings.catch_warnings():
-        # The tracing exporter is deprecated, but it is the one that JetPack 6's torch has.
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            _FromBytes(fused(network).cpu()).eval(),
-            (example,),
-            graph,  # type: ignore[arg-type]
-            input_names=["picture"],
-            output_names=["maps"],
-            dynamic_axes={"picture": {1: "height", 2: "width"}, "maps": {2: "rows", 3: "columns"}},
-            opset_version=17,
-            dynamo=False,
-        )
-    return graph.getvalue()
 
 
 def to_int8(graph: bytes, pictures: Iterable[Array]) -> bytes:
