@@ -1,12 +1,15 @@
 """Everything that happens to one camera frame."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from threading import Lock
 
 import numpy as np
 
 from ..arrays import Array
 from ..detection.detector import Detector, Sighting
 from ..detection.model_file import load_model
+from ..detection.runtime_names import ON_THE_GPU
 from ..detection.runtimes import open_runtime
 from .branch_ids import Identified
 from .branches import Branches, find_branches
@@ -38,11 +41,25 @@ class Survey:
     warnings: list[str]
 
 
+@dataclass(frozen=True)
+class Look:
+    """What one frame shows by itself."""
+
+    frame: Array
+    view: View
+    sighting: Sighting
+    branches: Branches
+    warnings: list[str]
+
+
 class Pipeline:
-    def __init__(self, settings: DetectorSettings) -> None:
-        self.settings = settings
+    """As many threads as `lookers` may `look` at once, each on one core."""
+
+    def __init__(self, settings: DetectorSettings, lookers: int = 1) -> None:
+        self.settings, self.lookers = settings, lookers
         model = load_model(settings.model)
-        self.runtime = open_runtime(model, settings.runtime)
+        self.runtime = open_runtime(model, settings.runtime, lookers)
+        self._turns = Lock() if self.runtime.name in ON_THE_GPU else nullcontext()
         self._detector = Detector.of(model, self.runtime)
         self._blossom_px = model.info.blossom_px
         self._map = RowMap()
@@ -50,33 +67,45 @@ class Pipeline:
         self._changed_at_m = 0.0
 
     def update(self, frame: Array, fix: Fix | None = None, lens: Lens | None = None) -> Survey:
-        """`fix` is where the vehicle was at the frame's stamp, and `lens` is from camera_info.
+        """`fix` is where the vehicle was at the frame's stamp, and `lens` is from camera_info."""
+        return self.place(self.look(frame, lens), fix)
 
-        With a lens, the frame is resized so that blossoms at the row have the model's own size.
-        Without one it gets the scale of the model's training photos.
+    def detector_for(self, lens: Lens | None) -> Detector:
+        """With a lens, frames are resized so that blossoms at the row have the model's own size.
+
+        Without one they get the scale of the model's training photos.
         """
+        if lens is None:
+            return self._detector
+        scale = self._blossom_px * self.settings.camera_distance_m / (BLOSSOM_M * lens.fx)
+        return replace(self._detector, scale=min(scale, _MAX_SCALE))
+
+    def look(self, frame: Array, lens: Lens | None) -> Look:
+        """Changes nothing, so frames may come in any order."""
         height, width = frame.shape[:2]
-        detector, warnings = self._detector, []
+        warnings = []
         if lens and (lens.width, lens.height) != (width, height):
             warnings.append(
                 f"camera_info is for {lens.width}x{lens.height} and frames are {width}x{height}, "
                 "so the row counts as unseen"
             )
             lens = None
-        if lens:
-            scale = self._blossom_px * self.settings.camera_distance_m / (BLOSSOM_M * lens.fx)
-            detector = replace(detector, scale=min(scale, _MAX_SCALE))
-        sighting = detector.detect(frame)
-        branches = find_branches(sighting)
+        with self._turns:
+            sighting = self.detector_for(lens).detect(frame)
         lens = lens or Lens.from_field_of_view(width, height, self.settings.field_of_view_deg)
         view = View(lens, self.settings)
         if fault := picture_fault(frame, view.blossom * lens.fx):
             warnings.append(f"{fault}, so the row counts as unseen")
+        return Look(frame, view, sighting, find_branches(sighting), warnings)
+
+    def place(self, look: Look, fix: Fix | None) -> Survey:
+        """Adds the next frame to the row's map."""
+        view, sighting, branches, warnings = look.view, look.sighting, look.branches, look.warnings
         if fix is None:
             return Survey(
                 view, sighting, branches, Identified.in_one_frame(branches), None, None, warnings
             )
-        if self._frozen(frame, fix):
+        if self._frozen(look.frame, fix):
             warnings.append(
                 "the picture does not change as the vehicle moves, so the row is unseen"
             )

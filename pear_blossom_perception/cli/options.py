@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
@@ -18,6 +19,13 @@ def _number(low: float, high: float, kind: type = float) -> Callable[[str], floa
         return kind(text)
 
     return number
+
+
+def _size(text: str) -> tuple[int, int]:
+    sides = re.fullmatch(r"(\d+)[x×](\d+)", text.lower())
+    if not sides or not all(64 <= int(side) <= 8192 for side in sides.groups()):
+        raise argparse.ArgumentTypeError(f"{text} is not like 1920x1080, with sides of 64 to 8192")
+    return int(sides[1]), int(sides[2])
 
 
 def _model(add: Add) -> None:
@@ -192,6 +200,21 @@ def _simulate(add: Add) -> None:
     add("--seed", type=_number(0, 999_999, int), default=0, help="chooses the row (%(default)s)")
 
 
+def _bench(add: Add) -> None:
+    """Time each stage of the pipeline on this machine."""
+    add("photo", nargs="?", type=Path, metavar="PHOTO", help="to pan across (a simulated row)")
+    _configuration(add)
+    add("--size", type=_size, default="1920x1080", metavar="WxH", help="the camera's (%(default)s)")
+    add("--frames", type=_number(1, 1000, int), default=60, help="how many to time (%(default)s)")
+    add(
+        "--blossom-px",
+        type=_number(12, 2000),
+        default=34.0,
+        metavar="N",
+        help="how wide a blossom is in PHOTO (%(default)g)",
+    )
+
+
 def _doctor(add: Add) -> None:
     """Check the installation, and any robot that is running."""
     _configuration(add)
@@ -201,7 +224,7 @@ def _doctor(add: Add) -> None:
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="pear-blossom", description="Counts pear blossoms and buds.")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for declare in (_detect, _replay, _simulate, _train, _evaluate, _export, _calibrate, _doctor):
+    for declare in (_detect, _replay, _simulate, _train, _evaluate, _export, _calibrate, _bench, _doctor):
         name, purpose = declare.__name__.lstrip("_"), declare.__doc__
         declare(commands.add_parser(name, help=purpose, description=purpose).add_argument)
     return top

@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from functools import lru_cache
 
 # Without this, the import sends a usage event to an outside host.
@@ -24,18 +25,30 @@ def convolution_flops(graph: bytes, shape: tuple[int, ...]) -> int:
 
 
 class OpenVinoRuntime:
+    """One caller gets all cores. Several get one each, which does more frames in a second."""
+
     name = "openvino"
 
-    def __init__(self, graph: bytes) -> None:
+    def __init__(self, graph: bytes, callers: int = 1) -> None:
         self._core = openvino.Core()
         self._model = self._core.read_model(graph)
-        self._request = lru_cache(2)(self._compile)
+        # Without the precision hint, SoftPool's exponentials would run in bfloat16 or FP16. Pinned
+        # threads would make two cameras' detectors fight over the same cores.
+        self._hints = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+        if callers > 1:
+            self._hints |= {"NUM_STREAMS": callers, "INFERENCE_NUM_THREADS": callers}
+        self._lock = threading.Lock()
+        self._compiled = lru_cache(2)(self._compile)
+        self._request = lru_cache(2 * callers)(self._new_request)
 
-    def _compile(self, shape: tuple[int, ...]) -> openvino.InferRequest:
+    def _compile(self, shape: tuple[int, ...]) -> openvino.CompiledModel:
         self._model.reshape([1, *shape])
-        # Without the precision hint, SoftPool's exponentials would run in bfloat16 or FP16.
-        hints = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_PRECISION_HINT": "f32"}
-        return self._core.compile_model(self._model, "CPU", hints).create_infer_request()
+        return self._core.compile_model(self._model, "CPU", self._hints)
+
+    def _new_request(self, shape: tuple[int, ...], thread: int) -> openvino.InferRequest:
+        with self._lock:
+            return self._compiled(shape).create_infer_request()
 
     def __call__(self, picture: Array) -> Array:
-        return self._request(picture.shape).infer(picture[None], share_inputs=True)[0][0]
+        request = self._request(picture.shape, threading.get_ident())
+        return request.infer(picture[None], share_inputs=True)[0][0]

@@ -19,12 +19,15 @@ class Runtime(Protocol):
         """From an (H, W, 3) BGR picture to the maps that `detection.maps` describes."""
 
 
-def open_runtime(model: Model, name: RuntimeName = "auto") -> Runtime:
-    """`auto` is TensorRT or else torch where there is an NVIDIA GPU, and OpenVINO elsewhere."""
+def open_runtime(model: Model, name: RuntimeName = "auto", callers: int = 1) -> Runtime:
+    """`auto` is TensorRT or else torch where there is an NVIDIA GPU, and OpenVINO elsewhere.
+
+    On the CPU, as many threads as `callers` may call it at once.
+    """
     if name == "auto":
         name = _fastest(model)
     try:
-        runtime = _start(model, name)
+        runtime = _start(model, name, callers)
         model.info.known_answer.check(runtime)
     except (InputError, ImportError, OSError, RuntimeError) as error:
         cause = " ".join(str(error).split())[-300:]
@@ -66,11 +69,11 @@ def _require_cuda() -> None:
     torch.cuda.init()
 
 
-def _start(model: Model, name: RuntimeName) -> Runtime:
+def _start(model: Model, name: RuntimeName, callers: int) -> Runtime:
     if name == "openvino":
         from .openvino_runtime import OpenVinoRuntime
 
-        return OpenVinoRuntime(model.graph)
+        return OpenVinoRuntime(model.graph, callers)
     if name in ON_THE_GPU:
         _require_cuda()
     if name.startswith("tensorrt"):

@@ -2,11 +2,9 @@
 
 import math
 
-from ..arrays import Array
 from ..bags.recording import Button, Position, RobotsCommand
-from ..canopy.lens import Lens
 from ..canopy.odometer import Odometer, Pose
-from ..canopy.pipeline import Pipeline, Survey
+from ..canopy.pipeline import Look, Pipeline, Survey
 from ..thinning.controller import Command, Controller, State
 from .log import DriveLog
 
@@ -17,12 +15,11 @@ class Robot:
     def __init__(self, pipeline: Pipeline, log: DriveLog) -> None:
         self._pipeline, self._log = pipeline, log
         self._controller, self.odometer = Controller(log.settings), Odometer()
-        self._lens: Lens | None = None
         self.positions: dict[int, list[tuple[float, float, float]]] = {}
 
-    def on_frame(self, pixels: Array, stamp: float, now: float) -> Survey:
+    def on_frame(self, look: Look, stamp: float, now: float) -> Survey:
         fix = self.odometer.at(stamp)
-        survey = self._pipeline.update(pixels, fix, self._lens)
+        survey = self._pipeline.place(look, fix)
         if fix and survey.load:
             self._controller.on_load(survey.load, stamp, now)
             self._log.add_load(survey.load)
@@ -31,14 +28,12 @@ class Robot:
         return survey
 
     def on_message(
-        self, value: Pose | Lens | Position | Button | RobotsCommand, now: float
+        self, value: Pose | Position | Button | RobotsCommand, now: float
     ) -> None:
         fix = self.odometer.latest
         if isinstance(value, Pose):
             self.odometer.update(value)
             self._controller.on_pose(value, now)
-        elif isinstance(value, Lens):
-            self._lens = value
         elif isinstance(value, Button):
             self._controller.on_emergency_stop(value.pressed, now)
         elif fix and isinstance(value, RobotsCommand):

@@ -23,6 +23,7 @@ from ..errors import InputError
 from ..thinning.settings import ControllerSettings
 from . import accuracy, tables
 from .log import DriveLog
+from .look_ahead import Looked, looking_ahead
 from .report import write_report
 from .robot import Robot
 from .writers import Writers
@@ -100,7 +101,7 @@ def _events(job: Replay) -> Iterator[Event]:
 
 
 def _play(job: Replay, robot: Robot, log: DriveLog, writers: Writers) -> _Tally:
-    tally, now, number, since = _Tally(), -math.inf, -1, time.perf_counter()
+    tally, now, since = _Tally(), -math.inf, time.perf_counter()
 
     def spent(stage: str) -> None:
         nonlocal since
@@ -108,31 +109,30 @@ def _play(job: Replay, robot: Robot, log: DriveLog, writers: Writers) -> _Tally:
         since = ended
 
     with tqdm(total=job.recording.frames or None, desc="replaying", unit=" frames") as bar:
-        for logged, value in _events(job):
+        for logged, value in looking_ahead(_events(job), job.pipeline, job.every):
             now = max(now, logged)
             spent("reading")
-            if not isinstance(value, Frame):
+            if not isinstance(value, Looked):
                 robot.on_message(value, now)
                 if isinstance(value, Pose):
                     writers.add_command(robot.command(now), now)
                 spent("control")
                 continue
-            bar.update()
-            if (number := number + 1) % job.every:
-                continue
+            number, frame, pending = value
+            bar.update(number + 1 - bar.n)
             try:
-                pixels = value.pixels()
-                spent("decoding")
-                survey = robot.on_frame(pixels, value.stamp, now)
+                look = pending.result()
             except InputError as error:
                 tally.unreadable[str(error)] += 1
                 continue
-            spent("detecting and mapping")
+            spent("waiting for detections")
+            pixels, survey = look.frame, robot.on_frame(look, frame.stamp, now)
+            spent("mapping")
             writers.add_command(robot.command(now), now)
             blossoms, buds = survey.branches.counts.sum(0).tolist()
             tally.frames, tally.mapped = tally.frames + 1, tally.mapped + bool(survey.load)
             tally.blossoms, tally.buds = tally.blossoms + blossoms, tally.buds + buds
-            writers.add_frame(number, value, pixels, survey, now)
+            writers.add_frame(number, frame, pixels, survey, now)
             if job.labelled:
                 job.labelled.add(number, survey.sighting.flowers)
             if log.wants_a_sample():

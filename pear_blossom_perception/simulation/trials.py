@@ -16,6 +16,7 @@ from ..canopy.settings import DetectorSettings
 from ..canopy.view import View
 from .camera import Rig, RowCamera
 from .drive import Moment
+from .pan import Pan
 from .perfect import perfect_sighting
 from .row import flower_id, grow_tree
 
@@ -56,13 +57,9 @@ def with_a_perfect_detector(
 
 
 def filmed(pipeline: Pipeline, camera: RowCamera, moments: Iterable[Moment]) -> FinishedMap:
-    found, lens = FinishedMap(), camera.rig.lens
-    for moment in moments:
-        frame = moment.turned(camera.frame(moment.position_m, moment.fix.speed_m_s), lens)
-        load = pipeline.update(frame, moment.fix, lens).load
-        assert load is not None
-        found.add(load)
-    return found
+    lens = camera.rig.lens
+    frames = ((m, m.turned(camera.frame(m.position_m, m.fix.speed_m_s), lens)) for m in moments)
+    return _mapped(pipeline, lens, frames)
 
 
 def visible_shares(camera: RowCamera, trees: int, places_m: Sequence[float]) -> Array:
@@ -82,13 +79,15 @@ def visible_shares(camera: RowCamera, trees: int, places_m: Sequence[float]) -> 
 def panned(
     pipeline: Pipeline, photo: Array, px_per_m: float, moments: Iterable[Moment]
 ) -> FinishedMap:
-    """The photo stands at the trunks, again and again, and fills the frame's height."""
-    found, (height, width) = FinishedMap(), photo.shape[:2]
-    focal = px_per_m * pipeline.settings.camera_distance_m
-    lens = Lens(1280, height, focal, focal, 640, height / 2)
-    for moment in moments:
-        left = round(moment.position_m * px_per_m) - lens.width // 2
-        frame = photo.take(np.arange(left, left + lens.width) % width, 1)
+    """The photo fills the frame's height."""
+    pan = Pan(photo, px_per_m, 1280, len(photo))
+    frames = ((moment, pan.frame(moment.position_m)) for moment in moments)
+    return _mapped(pipeline, pan.lens(pipeline.settings.camera_distance_m), frames)
+
+
+def _mapped(pipeline: Pipeline, lens: Lens, frames: Iterable[tuple[Moment, Array]]) -> FinishedMap:
+    found = FinishedMap()
+    for moment, frame in frames:
         load = pipeline.update(frame, moment.fix, lens).load
         assert load is not None
         found.add(load)
