@@ -1,4 +1,4 @@
-"""Array types, and index arithmetic that several packages share."""
+"""Array types."""
 
 import sys
 from typing import Any
@@ -17,10 +17,3 @@ def library_of(values: DeviceArray) -> Any:
 
 def on_host(values: DeviceArray) -> Array:
     return values if isinstance(values, np.ndarray) else values.cpu().numpy()
-
-
-def ranges(starts: Array, stops: Array) -> tuple[Array, Array]:
-    """Every `range(start, stop)` end to end: which range each value is from, and the values."""
-    lengths = np.maximum(stops - starts, 0)
-    owners = np.repeat(np.arange(len(lengths)), lengths)
-    return owners, np.arange(len(owners)) + np.repeat(starts + lengths - lengths.cumsum(), lengths)

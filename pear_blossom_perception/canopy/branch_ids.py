@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Array
 from .branches import UNASSIGNED, Branches
+from .nearby import Nearby
 from .tracker import Tracker
 from .view import View
 
@@ -48,7 +48,7 @@ class BranchIds:
         count, tracks = len(branches.lines), tracker.tracks
         followed, owners = followed[owners != UNASSIGNED], owners[owners != UNASSIGNED]
         earlier = tracks["branch"][followed]
-        rays = view.rays(np.reshape([_resampled(line) for line in branches.lines], (-1, 2)))
+        rays = view.rays(_resampled(branches.lines))
         ids = self._elected(
             count, Counter(zip(owners.tolist(), earlier.tolist(), strict=True)), rays, tracker, view
         )
@@ -63,7 +63,7 @@ class BranchIds:
         sums = np.bincount(owners[ranged], tracks["nearness"][followed[ranged]], count)
         nearness = np.where(flowers > 0, sums / np.maximum(flowers, 1), np.nan)
         spans = np.linalg.norm(np.diff(rays.reshape(count, _SAMPLES, 2), axis=1), axis=2).sum(1)
-        assumed = np.nan_to_num(nearness, nan=1 / view.settings.camera_distance_m)
+        assumed = np.where(flowers > 0, nearness, 1 / view.settings.camera_distance_m)
         self._ids, self._nearness, self._rays = ids.repeat(_SAMPLES), assumed.repeat(_SAMPLES), rays
         return Identified(ids, 1 / nearness, spans / nearness)
 
@@ -78,11 +78,13 @@ class BranchIds:
         votes = {pair: float(number) for pair, number in of_flowers.items() if pair[1] >= 0}
         if count:
             carried = tracker.carried(self._rays, self._nearness)
-            nearest = KDTree(rays).query(carried, distance_upper_bound=_SAME_WOOD * view.blossom)[1]
-            on_wood = nearest < len(rays)
+            nearest = Nearby(rays).nearest(carried, _SAME_WOOD * view.blossom)[1]
+            on_wood = nearest >= 0
             lines = (nearest[on_wood] // _SAMPLES).tolist()
-            for pair in zip(lines, self._ids[on_wood].tolist(), strict=True):
-                votes[pair] = votes.get(pair, 0) + _WOOD_VOTE
+            for pair, number in Counter(
+                zip(lines, self._ids[on_wood].tolist(), strict=True)
+            ).items():
+                votes[pair] = votes.get(pair, 0) + number * _WOOD_VOTE
         ids, taken = np.full(count, -1), set()
         for line, known in sorted(votes, key=votes.__getitem__, reverse=True):
             if ids[line] < 0 and known not in taken:
@@ -94,7 +96,12 @@ class BranchIds:
         return ids
 
 
-def _resampled(line: Array) -> Array:
-    way = np.append(0, np.hypot(*np.diff(line, axis=0).T).cumsum())
-    at = np.linspace(0, way[-1], _SAMPLES)
-    return np.column_stack([np.interp(at, way, axis) for axis in line.T])
+def _resampled(lines: list[Array]) -> Array:
+    """Evenly spaced points on each line, line after line."""
+    if not lines:
+        return np.empty((0, 2))
+    points, stops = np.concatenate(lines), np.cumsum([len(line) for line in lines])
+    way = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum(dtype=float))
+    first, last = way[np.append(0, stops[:-1]), None], way[stops - 1, None]
+    at = (first + (last - first) * np.arange(_SAMPLES) / (_SAMPLES - 1)).ravel()
+    return np.column_stack([np.interp(at, way, axis) for axis in points.T])

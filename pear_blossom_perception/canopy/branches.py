@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Array
 from ..detection.boxes import CLASSES
 from ..detection.detector import Sighting
+from .nearby import Nearby
 from .tracing import trace
 
 UNASSIGNED = -1
@@ -38,10 +38,9 @@ def find_branches(sighting: Sighting) -> Branches:
         lengths = np.array([len(line) for line in lines])
         ids = np.repeat(np.arange(len(lines)), lengths)
         handicaps = _TWIG_HANDICAP * (1 - lengths / _LONG_LIMB).clip(0)
-        wood = KDTree(np.column_stack([np.vstack(lines), handicaps[ids]]))
-        centres = np.pad(detections.centres / sighting.cell_px, ((0, 0), (0, 1)))
-        _, nearest = wood.query(centres, distance_upper_bound=_REACH_CELLS)
-        owners = np.append(ids, UNASSIGNED)[nearest]
+        wood = Nearby(np.column_stack([np.vstack(lines), handicaps[ids]]))
+        centres = np.column_stack([detections.centres / sighting.cell_px, np.zeros(len(owners))])
+        owners = np.append(ids, UNASSIGNED)[wood.nearest(centres, _REACH_CELLS)[1]]
     counts = np.zeros((len(lines) + 1, len(CLASSES)), int)
     np.add.at(counts, (owners[sighting.counted], detections.classes[sighting.counted]), 1)
     simple = [cv2.approxPolyDP(line.astype(np.float32), 1.0, False)[:, 0] for line in lines]

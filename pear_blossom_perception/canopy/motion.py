@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Array
+from ..compiled import compiled
+from .nearby import Nearby
 
 # Angles are in widths of a blossom at the trunks.
 _LARGEST_JOLT = 3.0
@@ -20,13 +21,22 @@ _USUAL = np.array([0.01, 0.02, 0.02, 0.03, 0.02, 0.003])
 YAW, PITCH, SLIP, HEAVE = 0, 1, 3, 4
 
 
-def flow(rays: Array, nearness: Array) -> Array:
-    """(N, 2, 6): how each part of a small motion moves the rays. `nearness` is one over range."""
-    u, v = rays.T
-    zero = np.zeros_like(u)
-    ahead = [1 + u * u, u * v, -v, nearness, zero, u * nearness]
-    up = [u * v, 1 + v * v, u, zero, nearness, v * nearness]
-    return np.array([ahead, up]).transpose(2, 0, 1)
+@compiled("f8[:, ::1](f8[:, :], f8[:])")
+def _flow(rays: Array, nearness: Array) -> Array:
+    """How each part of a small motion moves the rays: for each, a row ahead and a row up."""
+    flow = np.empty((2 * len(rays), 6))
+    for ray, near in enumerate(nearness):
+        u, v = rays[ray, 0], rays[ray, 1]
+        ahead = (1 + u * u, u * v, -v, near, 0.0, u * near)
+        up = (u * v, 1 + v * v, u, 0.0, near, v * near)
+        for part in range(6):
+            flow[2 * ray, part], flow[2 * ray + 1, part] = ahead[part], up[part]
+    return flow
+
+
+def shifts(rays: Array, nearness: Array, motion: Array) -> Array:
+    """What a small motion adds to the rays. `nearness` is one over range."""
+    return (_flow(rays, nearness) @ motion).reshape(-1, 2)
 
 
 def jolt(
@@ -41,16 +51,14 @@ def jolt(
     motion = np.zeros(len(_USUAL))
     motion[[SLIP, PITCH]] = (peak - np.array(votes.shape) // 2) * _BIN * blossom
     motion[SLIP] /= max(nearness.mean(), 0.1)
-    effect, tree = flow(expected, nearness), KDTree(found)
+    flow, flowers = _flow(expected, nearness), Nearby(found)
     for gate in _GATES:
-        misses, nearest = tree.query(
-            expected + effect @ motion, distance_upper_bound=gate * blossom
-        )
-        near = np.isfinite(misses)
-        rows = effect[near].reshape(-1, len(motion))
-        shifts = (found[nearest[near]] - expected[near]).ravel()
+        nearest = flowers.nearest(expected + (flow @ motion).reshape(-1, 2), gate * blossom)[1]
+        near = nearest >= 0
+        rows = flow.compress(near.repeat(2), 0)
+        moves = (found.take(nearest, 0) - expected).compress(near, 0).ravel()
         doubt = np.diag((0.5 * gate * blossom / _USUAL) ** 2)
-        motion = np.linalg.solve(rows.T @ rows + doubt, rows.T @ shifts)
+        motion = np.linalg.solve(rows.T @ rows + doubt, moves @ rows)
     return motion if near.sum() >= max(_FEWEST, 0.4 * min(len(expected), len(found))) else None
 
 
@@ -82,10 +90,17 @@ def drift(before: Array, after: Array, step: float, blossom: float) -> Drift:
 def _offset_votes(sources: Array, targets: Array, reach: Array, bin_: float) -> Array:
     """A smoothed histogram of the offsets from some of `sources` to all `targets`."""
     voters = sources[:: -(-len(sources) // _VOTERS)]
-    half = np.ceil(reach / bin_).astype(int)
-    across, up = (np.rint((targets[:, n] - voters[:, n, None]) / bin_).astype(int) for n in (0, 1))
-    near = (abs(across) <= half[0]) & (abs(up) <= half[1])
-    shape = 2 * half + 1
-    cells = (across[near] + half[0]) * shape[1] + up[near] + half[1]
-    votes = np.bincount(cells, minlength=shape.prod()).reshape(shape).astype(np.float32)
-    return cv2.GaussianBlur(votes, (3, 3), 0)
+    across, up = np.ceil(reach / bin_).astype(int).tolist()
+    return cv2.GaussianBlur(_votes(voters / bin_, targets / bin_, across, up), (3, 3), 0)
+
+
+@compiled("f4[:, ::1](f8[:, :], f8[:, :], i8, i8)")
+def _votes(voters: Array, targets: Array, across: int, up: int) -> Array:
+    votes = np.zeros((2 * across + 1, 2 * up + 1), np.float32)
+    for target in range(len(targets)):
+        x, y = targets[target, 0], targets[target, 1]
+        for voter in range(len(voters)):
+            rise, run = y - voters[voter, 1], x - voters[voter, 0]
+            if (abs(rise) < up + 0.5) & (abs(run) < across + 0.5):
+                votes[round(run) + across, round(rise) + up] += 1
+    return votes

@@ -12,19 +12,19 @@ _SHARP_ENOUGH = 0.28  # a smear as wide as a bud gives this
 
 def picture_fault(frame: Array, blossom_px: float) -> str | None:
     """`blossom_px` is how wide a blossom at the trunks is."""
+    height, width = frame.shape[:2]
     rows, columns = (
-        cv2.cvtColor(
-            np.ascontiguousarray(lines[:: max(len(lines) // _LINES, 1)]), cv2.COLOR_BGR2GRAY
-        )
-        for lines in (frame, frame.swapaxes(0, 1))
+        cv2.cvtColor(cv2.resize(frame, size, interpolation=cv2.INTER_NEAREST), cv2.COLOR_BGR2GRAY)
+        for size in ((width, _LINES), (_LINES, height))
     )
+    columns = cv2.transpose(columns)
     darkest, brightest = _levels(rows, 0.03, 0.99)
     if brightest < _DARK:
         return "the picture is too dark, or the lens is covered"
     if darkest > _WASHED_OUT:
         return "glare washes the picture out"
     fine = max(round(blossom_px / 12), 1)
-    if min(frame.shape[:2]) <= 8 * fine:
+    if min(height, width) <= 8 * fine:
         return "the picture is too small"
     edges = [[_strong_edge(lines, span) for span in (fine, 8 * fine)] for lines in (rows, columns)]
     if max(wide for _, wide in edges) < _FEATURELESS:
@@ -40,5 +40,5 @@ def _strong_edge(lines: Array, span: int) -> int:
 
 
 def _levels(grey: Array, *shares: float) -> list[int]:
-    below = np.bincount(grey.ravel(), minlength=256).cumsum()
+    below = cv2.calcHist([grey], [0], None, [256], [0, 256]).cumsum()
     return np.searchsorted(below, np.multiply(shares, grey.size)).tolist()

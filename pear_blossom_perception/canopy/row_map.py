@@ -130,12 +130,15 @@ class RowMap:
             tracks["ranged"]
             & (tracks["nearness"] * settings.farthest_m > 1)
             & (abs(height - (top + bottom) / 2) < (top - bottom) / 2 + _HEIGHT_SLACK_M)
-            & tracks["finds"].any(1)
+            & _ever_found(tracks)
         )
         views = (tracks["views"] + tracks["missed_earlier"])[counted]
         finds = tracks["finds"][counted]
-        needed = views * np.where(finds.sum(1) >= _CONFIRMING_FINDS, _COUNTS_IN_FULL, 1)
-        shares = finds / np.maximum(needed, finds.sum(1))[:, None]
+        either = np.add(*finds.T)
+        needed = np.maximum(
+            views * np.where(either >= _CONFIRMING_FINDS, _COUNTS_IN_FULL, 1), either
+        )
+        shares = finds / needed[:, None]
         indices = np.floor(along[counted] / STRETCH_M).astype(int) - first
         here = (indices >= 0) & (indices < stop - first)
         counts = np.zeros((stop - first, len(inner) + 1, len(CLASSES)))
@@ -147,14 +150,14 @@ class RowMap:
         shown = (middles[:, None] - at > back) & (middles[:, None] - at < front)
         good = (shown & (number >= 0)).sum(1)
         seen = (good >= 2) & (2 * good > shown.sum(1)) & (not self.wrong_way)
+        places, was_seen = middles.tolist(), seen.tolist()
         stretches = [
             Stretch(
-                first + n, fix.point_at(middle), STRETCH_M, bool(seen[n]), counts[n], crossing[n]
+                first + n, fix.point_at(places[n]), STRETCH_M, was_seen[n], counts[n], crossing[n]
             )
-            for n, middle in enumerate(middles.tolist())
-            if shown[n].any()
+            for n in np.flatnonzero(shown.any(1)).tolist()
         ]
-        sure = here & (shares.sum(1) >= 0.5)
+        sure = here & (2 * either >= needed)
         ranges, drawn = 1 / tracks["nearness"][counted[sure]], counted[sure]
         flowers = np.column_stack([along[drawn], ranges, height[drawn], shares[sure].argmax(1)])
         return RowLoad(fix.row, np.array([bottom, *inner, top]), stretches, flowers)
@@ -164,8 +167,7 @@ class RowMap:
     ) -> dict[int, list[BranchLoad]]:
         """For each stretch, the branches that have flowers in it."""
         ids, which = np.unique(branches, return_inverse=True)
-        sums = np.zeros((len(ids), len(CLASSES)))
-        np.add.at(sums, which, shares)
+        sums = np.column_stack([np.bincount(which, share, len(ids)) for share in shares.T])
         loads = [
             BranchLoad(branch, blossoms, buds, self._lengths.get(branch, (0.0,))[0])
             for branch, (blossoms, buds) in zip(
@@ -173,9 +175,8 @@ class RowMap:
             )
         ]
         crossing = defaultdict(list)
-        for stretch, branch in sorted(
-            set(zip(stretches[here].tolist(), which[here].tolist(), strict=True))
-        ):
+        for pair in np.flatnonzero(np.bincount((stretches * len(ids) + which)[here])).tolist():
+            stretch, branch = divmod(pair, len(ids))
             if (load := loads[branch]).id >= 0 and load.blossoms + load.buds:
                 crossing[stretch].append(load)
         return crossing
@@ -188,10 +189,14 @@ class RowMap:
                 self._forgotten_m = min(self._forgotten_m[0], at), max(self._forgotten_m[1], at)
         tracks = self._tracker.tracks
         near = abs(tracks["place"][:, 0] - self._place_m) < beyond_m
-        kept = np.where(tracks["finds"].any(1), near, tracks["misses"] < 3)
-        self._tracker.tracks = tracks = tracks[kept]
-        alive = set(np.unique(tracks["branch"]).tolist())
+        kept = np.where(_ever_found(tracks), near, tracks["misses"] < 3)
+        self._tracker.tracks = tracks = tracks.compress(kept)
+        alive = set(tracks["branch"].tolist())
         self._lengths = {key: value for key, value in self._lengths.items() if key in alive}
+
+
+def _ever_found(tracks: Array) -> Array:
+    return np.add(*tracks["finds"].T) > 0
 
 
 def _sight_m(view: View) -> float:

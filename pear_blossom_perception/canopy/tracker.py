@@ -1,39 +1,15 @@
 """Follows flowers from frame to frame, and finds their range from parallax."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Array
 from ..detection.boxes import Detections
 from . import motion
 from .association import associate
+from .nearby import Nearby
+from .track import TRACK
 from .view import View
 
-# `nearness` is one over range, so a step along the row moves `ray` by -step * nearness. The two
-# share a Kalman filter. The fields from `views` on are for the row map and the branches to fill.
-TRACK = np.dtype(
-    [
-        ("id", np.int64),
-        ("ray", float, 2),
-        ("nearness", float),
-        ("ahead_var", float),
-        ("shared_var", float),
-        ("nearness_var", float),
-        ("up_var", float),
-        ("log_size", float),
-        ("nearest", float),  # the nearness past which it would be too small for a flower
-        ("misses", np.int64),
-        ("ranged", bool),
-        ("views", np.int64),
-        ("missed_earlier", np.int64),
-        ("first_view", np.int64),
-        ("finds", np.int64, 2),
-        ("place", float, 2),
-        ("branch", np.int64),
-        ("branch_lead", np.int64),
-    ],
-    align=True,
-)
 # In widths of a blossom at the trunks.
 _NOISE, _WANDER, _UNKNOWN_JOLT, _CLUSTER = 0.09, 0.05, 0.3, 2.0
 # As shares of the trunks' nearness.
@@ -68,36 +44,35 @@ class Tracker:
         tracks = self.tracks
         doubt = np.sqrt(tracks["ahead_var"])
         likely = (tracks["misses"] < 2) | (doubt < view.blossom)
-        live = np.flatnonzero(
-            likely & view.holds(tracks["ray"], -2 * doubt[:, None] - view.blossom)
-        )
+        live = np.flatnonzero(likely & view.holds(tracks["ray"], -2 * doubt - view.blossom))
         trunks = 1 / view.settings.camera_distance_m
-        matched, found = associate(tracks[live], seen, step_m, view.blossom, trunks)
+        matched, found = associate(tracks, live, seen, step_m, view.blossom, trunks)
         tracks["misses"] += 1
-        tracks[live[matched]] = _corrected(tracks[live[matched]], seen[found], trunks)
+        followed = _corrected(tracks.take(matched), seen.take(found), trunks)
+        tracks.put(matched, followed)
 
         indices = np.full(len(seen), -1)
-        indices[found] = live[matched]
-        new = seen[indices < 0]
+        indices[found] = matched
+        new = seen.compress(indices < 0)
         new["id"] = self._next_id + np.arange(len(new))
         self._next_id += len(new)
-        _borrow_range(new, tracks[live[matched]], view)
+        _borrow_range(new, followed, view)
         indices[indices < 0] = len(tracks) + np.arange(len(new))
-        self.tracks = np.concatenate([tracks, new], dtype=TRACK)
+        self.tracks = np.concatenate([tracks.view(np.uint8), new.view(np.uint8)]).view(TRACK)
         return indices
 
     def carried(self, rays: Array, nearness: Array) -> Array:
         """Where rays of the frame before the latest are in the latest."""
         moved = rays - np.outer(nearness, [self._step_m, 0])
-        return moved + motion.flow(moved, nearness) @ self._jolt
+        return moved + motion.shifts(moved, nearness, self._jolt)
 
     def _new_tracks(self, flowers: Detections, view: View) -> Array:
         seen: Array = np.zeros(len(flowers), TRACK)
         seen["ray"] = view.rays(flowers.centres)
         seen["nearness"] = 1 / view.settings.camera_distance_m
         seen["nearness_var"] = (_NEARNESS_DOUBT * seen["nearness"]) ** 2
-        seen["log_size"] = np.log(flowers.sizes.max(1) / view.lens.fx)
-        seen["nearest"] = flowers.sizes.max(1) / view.lens.fx / _SMALLEST_M[flowers.classes]
+        sizes = np.maximum(*flowers.sizes.T) / view.lens.fx
+        seen["log_size"], seen["nearest"] = np.log(sizes), sizes / _SMALLEST_M[flowers.classes]
         # The middle of a box that the picture's edge cuts is not the flower's.
         cut = (flowers.boxes[:, 0] < 2) | (flowers.boxes[:, 2] > view.lens.width - 2)
         seen["up_var"] = (_NOISE * view.blossom) ** 2
@@ -136,7 +111,7 @@ class Tracker:
         self._jolt = jolt
         self._sense_m = float(np.clip(self._sense_m + followed_m, -_SENSE_OVER_M, _SENSE_OVER_M))
         tracks["up_var"] += jolt[motion.HEAVE] ** 2 * tracks["nearness_var"]
-        tracks["ray"] += motion.flow(tracks["ray"].clip(-2, 2), tracks["nearness"]) @ jolt
+        tracks["ray"] += motion.shifts(tracks["ray"].clip(-2, 2), tracks["nearness"], jolt)
         # A yaw or slip that keeps recurring is an error in every range.
         error = jolt[motion.YAW] + jolt[motion.SLIP] * tracks["nearness"]
         tracks["nearness"] -= tracks["ranged"] * np.sign(step) * error / _ANCHORING_M
@@ -161,10 +136,10 @@ def _corrected(tracks: Array, seen: Array, trunk_nearness: float) -> Array:
 
 def _borrow_range(new: Array, followed: Array, view: View) -> None:
     """A flower that is found only once is taken to be at the range of its cluster."""
-    ranged = followed[followed["ranged"]]
+    ranged = followed.compress(followed["ranged"])
     if len(ranged):
         reach = _CLUSTER * view.blossom
-        nearest = KDTree(ranged["ray"]).query(new["ray"], distance_upper_bound=reach)[1]
+        nearest = Nearby(ranged["ray"]).nearest(new["ray"], reach)[1]
         nearness = np.append(ranged["nearness"], np.inf)[nearest]
         new["ranged"] = nearness < new["nearest"]
         new["nearness"][new["ranged"]] = nearness[new["ranged"]]

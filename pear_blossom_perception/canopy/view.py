@@ -33,6 +33,7 @@ class View:
         rays = self.rays(np.array(edges))
         return np.array([rays.min(0), rays.max(0)])
 
-    def holds(self, rays: Array, margin: float = 0.0) -> Array:
-        low, high = self.limits
-        return ((rays > low + margin) & (rays < high - margin)).all(-1)
+    def holds(self, rays: Array, margin: float | Array = 0.0) -> Array:
+        ((back, bottom), (front, top)), (ahead, up) = self.limits.tolist(), rays.T
+        across = np.minimum(ahead - back, front - ahead)
+        return np.minimum(across, np.minimum(up - bottom, top - up)) > margin

@@ -224,7 +224,17 @@ def _doctor(add: Add) -> None:
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="pear-blossom", description="Counts pear blossoms and buds.")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for declare in (_detect, _replay, _simulate, _train, _evaluate, _export, _calibrate, _bench, _doctor):
+    for declare in (
+        _detect,
+        _replay,
+        _simulate,
+        _train,
+        _evaluate,
+        _export,
+        _calibrate,
+        _bench,
+        _doctor,
+    ):
         name, purpose = declare.__name__.lstrip("_"), declare.__doc__
         declare(commands.add_parser(name, help=purpose, description=purpose).add_argument)
     return top

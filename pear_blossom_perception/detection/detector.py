@@ -46,9 +46,11 @@ def resized(frame: Array, scale: float, max_pixels: int = MAX_WORKING_PIXELS) ->
         )
     # Linear is three times as fast, and skips no pixel down to half size.
     method = cv2.INTER_LINEAR if scale >= 0.5 else cv2.INTER_AREA
-    small = cv2.resize(frame, None, fx=scale, fy=scale, interpolation=method)
-    below, beside = (-side % maps.ALIGNMENT for side in small.shape[:2])
-    return cv2.copyMakeBorder(small, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=maps.PADDING)
+    rows, columns = round(height * scale), round(width * scale)
+    picture = np.empty((*(n + -n % maps.ALIGNMENT for n in (rows, columns)), 3), np.uint8)
+    picture[rows:] = picture[:, columns:] = maps.PADDING[0]
+    cv2.resize(frame, None, picture[:rows, :columns], scale, scale, method)
+    return picture
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Detector:
         output = output[:, : int(np.ceil(height / cell_px)), : int(np.ceil(width / cell_px))]
         found = maps.candidates(output, floor)
         boxes = np.clip(found.boxes / self.scale, 0, [width, height, width, height])
-        inside = (boxes[:, 2:] > boxes[:, :2]).all(1)
+        inside = (boxes[:, 2] > boxes[:, 0]) & (boxes[:, 3] > boxes[:, 1])
         kept, scores = soft_nms(boxes, found.scores * inside, self.sigma, floor)
         detections = Detections(boxes[kept], scores, found.classes[kept])
         wood = maps.probability(on_host(output[maps.WOOD]))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .boxes import CLASSES, Detections
-from .soft_nms import overlaps, soft_nms
+from .soft_nms import groups
 
 
 def fuse(views: Sequence[Detections]) -> Detections:
@@ -18,15 +18,7 @@ def fuse(views: Sequence[Detections]) -> Detections:
     classes = np.concatenate([view.classes for view in views])
     view = np.repeat(np.arange(len(views)), [len(found) for found in views])
 
-    leaders, _ = soft_nms(boxes, scores, None, 1e-9)
-    flower = np.full(len(boxes), -1)
-    flower[leaders] = np.arange(len(leaders))
-    first, second, iou = overlaps(boxes)
-    member, leader, iou = np.append(first, second), np.append(second, first), np.tile(iou, 2)
-    joins = np.flatnonzero((flower[member] < 0) & (flower[leader] >= 0))
-    joins = joins[np.argsort(iou[joins], kind="stable")]  # so that the closest leader is set last
-    flower[member[joins]] = flower[leader[joins]]
-
+    leaders, flower = np.unique(groups(boxes, scores), return_inverse=True)
     best = np.zeros((len(leaders), len(views)))
     np.maximum.at(best, (flower, view), scores)
     weights = scores**2

@@ -34,12 +34,14 @@ def candidates(maps: DeviceArray, min_score: float) -> Detections:
     They are picked and decoded where the maps are, so only they come back from a GPU.
     """
     xp = library_of(maps)
-    best = xp.amax(maps[SCORES], 0).ravel()
+    best = xp.maximum(*maps[SCORES]).ravel()
     (cells,) = xp.where(best >= np.log(min_score / (1 - min_score)))
     rows, columns = cells // maps.shape[2], cells % maps.shape[2]
-    found = maps[:, rows, columns]
+    found = maps[: BOX.stop, rows, columns]
     centres = xp.stack([columns, rows]) + 0.5 + found[BOX][:2]
     halves = xp.exp(found[BOX][2:].clip(max=MAX_LOG_SIZE)) / 2
     table = on_host(xp.vstack([centres - halves, centres + halves, found[SCORES]])).astype(float)
-    logits = table[4:]
-    return Detections(table[:4].T * STRIDE, probability(logits.max(0)), logits.argmax(0))
+    blossom, bud = table[4:]
+    return Detections(
+        table[:4].T * STRIDE, probability(np.maximum(blossom, bud)), 1 * (bud > blossom)
+    )

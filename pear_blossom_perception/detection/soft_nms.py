@@ -1,8 +1,12 @@
-"""Gaussian Soft-NMS (Bodla et al., 2017), without a loop over boxes."""
+"""Gaussian Soft-NMS (Bodla et al., 2017), in time that grows with the number of boxes."""
+
+import heapq
+import math
 
 import numpy as np
 
-from ..arrays import Array, ranges
+from ..arrays import Array
+from ..compiled import compiled
 
 _HARD_IOU = 0.45
 
@@ -13,50 +17,85 @@ def soft_nms(
     """The indices of the boxes that end at or over `min_score`, best first, and their scores.
 
     The textbook takes the best box, multiplies every other score by exp(-IoU² / sigma), and
-    repeats. A box that outscores all the undecided boxes that it overlaps already has its final
-    score, so each round here settles all such boxes at once, with the same result.
+    repeats. Here a box is lowered only once it would be next, and only by the kept boxes in its
+    own cells of a grid. The result is the same.
 
     With no `sigma` this is plain NMS, which drops a box that overlaps a better one by much.
     """
     final = scores.astype(np.float64)
-    first, second, iou = overlaps(boxes)
-    decay = np.exp(-iou * iou / sigma) if sigma else 1.0 * (iou <= _HARD_IOU)
-    undecided = final >= min_score
-    while len(first):
-        live = np.flatnonzero(undecided[first] & undecided[second])
-        first, second, decay = first[live], second[live], decay[live]
-        first_wins = final[first] >= final[second]
-        winner, loser = np.where(first_wins, first, second), np.where(first_wins, second, first)
-        undecided = np.zeros(len(final), bool)
-        undecided[loser] = True
-        settled = np.flatnonzero(~undecided[winner])
-        np.multiply.at(final, loser[settled], decay[settled])
-        undecided &= final >= min_score
-    kept = np.flatnonzero(final >= min_score)
-    kept = kept[np.argsort(-final[kept], kind="stable")]
+    kept = _suppress(boxes, final, sigma, min_score)[0]
     return kept, final[kept]
 
 
-def overlaps(boxes: Array) -> tuple[Array, Array, Array]:
-    """Each overlapping pair, lower index first, and its IoU: a sweep along horizontal strips."""
-    if len(boxes) == 0:
-        return np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0)
-    left, top, right, bottom = np.ascontiguousarray(boxes.T, np.float64)
-    strip_height = max(2 * float(np.mean(bottom - top)), 1.0)
-    top_strip = (top // strip_height).astype(np.intp)
-    box, strip = ranges(top_strip, (bottom // strip_height).astype(np.intp) + 1)
-    shift = strip * (right.max() - left.min() + 1)
-    order = np.argsort(left[box] + shift)
-    box, strip, shift = box[order], strip[order], shift[order]
-    stops = np.searchsorted(left[box] + shift, right[box] + shift)
-    a, b = ranges(np.arange(1, len(box) + 1), stops)
-    # A pair that shares several strips counts in the one where the lower box begins.
-    begins = top_strip[box] == strip
-    once = np.flatnonzero(begins[a] | begins[b])
-    a, b = box[a[once]], box[b[once]]
-    heights = np.minimum(bottom[a], bottom[b]) - np.maximum(top[a], top[b])
-    shared = heights * (np.minimum(right[a], right[b]) - left[b])
-    touching = np.flatnonzero(shared > 0)
-    a, b, shared = a[touching], b[touching], shared[touching]
-    area = (right - left) * (bottom - top)
-    return np.minimum(a, b), np.maximum(a, b), shared / (area[a] + area[b] - shared)
+def groups(boxes: Array, scores: Array) -> Array:
+    """For each box, the box that plain NMS keeps in its place: itself, or the closest better one."""
+    return _suppress(boxes, scores.astype(np.float64), None, 1e-9)[1]
+
+
+def _suppress(
+    boxes: Array, scores: Array, sigma: float | None, min_score: float
+) -> tuple[Array, Array]:
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= min_score)]
+    if not len(order):
+        return order, np.arange(len(scores))
+    boxes = boxes.astype(np.float64)
+    if not np.isfinite(span := np.ptp(boxes)):
+        raise ValueError("a box is not finite")
+    # No more cells than a few for each box, however far apart they lie.
+    side = max(2 * np.mean(boxes[:, 3] - boxes[:, 1]), span / (2 * len(boxes) ** 0.5), 1e-9)
+    cells = ((boxes - boxes.min()) / side).astype(np.int64)
+    return _settle(boxes, cells, int(cells.max()) + 1, scores, order, sigma or 0.0, min_score)
+
+
+@compiled("UniTuple(i8[::1], 2)(f8[:, :], i8[:, :], i8, f8[::1], i8[::1], f8, f8)")
+def _settle(
+    boxes: Array,
+    cells: Array,
+    across: int,
+    scores: Array,
+    order: Array,
+    sigma: float,
+    min_score: float,
+) -> tuple[Array, Array]:
+    kept, closest = np.empty_like(order), np.arange(len(scores))
+    met = np.zeros(len(scores), np.int64)  # how many of the kept boxes have had their effect
+    # Each cell chains its kept boxes, the latest first. A link is a rank, and the link before.
+    latest, links = np.full(across * across, 0), [(-1, 0)]
+    lowered, count, fresh = [(math.inf, 0)], 0, 0
+    while fresh < len(order) or len(lowered) > 1:
+        if fresh < len(order) and (-scores[order[fresh]], order[fresh]) < lowered[0]:
+            box, fresh = order[fresh], fresh + 1
+        else:
+            box = heapq.heappop(lowered)[1]
+        left, top, right, bottom = boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]
+        score, most = scores[box], 0.0
+        for row in range(cells[box, 1], cells[box, 3] + 1):
+            for column in range(cells[box, 0], cells[box, 2] + 1):
+                rank, link = links[latest[row * across + column]]
+                while rank >= met[box]:
+                    other = kept[rank]
+                    rank, link = links[link]
+                    width = min(right, boxes[other, 2]) - max(left, boxes[other, 0])
+                    height = min(bottom, boxes[other, 3]) - max(top, boxes[other, 1])
+                    # A pair that shares several cells counts in the first of them.
+                    first_column = column == max(cells[box, 0], cells[other, 0])
+                    first_row = row == max(cells[box, 1], cells[other, 1])
+                    if width > 0 and height > 0 and first_column and first_row:
+                        area = (boxes[other, 2] - boxes[other, 0]) * (
+                            boxes[other, 3] - boxes[other, 1]
+                        )
+                        shared = width * height
+                        iou = shared / ((right - left) * (bottom - top) + area - shared)
+                        score *= math.exp(-iou * iou / sigma) if sigma else iou <= _HARD_IOU
+                        if iou > most:
+                            most, closest[box] = iou, other
+        if score == scores[box]:
+            for row in range(cells[box, 1], cells[box, 3] + 1):
+                for cell in range(row * across + cells[box, 0], row * across + cells[box, 2] + 1):
+                    links.append((count, latest[cell]))
+                    latest[cell] = len(links) - 1
+            kept[count], closest[box], count = box, box, count + 1
+        elif score >= min_score:
+            heapq.heappush(lowered, (-score, box))
+        scores[box], met[box] = score, count
+    return kept[:count], closest

@@ -27,9 +27,7 @@ class Robot:
                 self._log.add_warning(fix, warning)
         return survey
 
-    def on_message(
-        self, value: Pose | Position | Button | RobotsCommand, now: float
-    ) -> None:
+    def on_message(self, value: Pose | Position | Button | RobotsCommand, now: float) -> None:
         fix = self.odometer.latest
         if isinstance(value, Pose):
             self.odometer.update(value)
