@@ -4,12 +4,22 @@ import time
 from pathlib import PurePosixPath
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+)
 from launch.conditions import IfCondition
+from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution
 from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 from launch_ros.substitutions import FindPackageShare
+
+from pear_blossom_perception.nodes.transport import frames_environment
 
 PACKAGE = "pear_blossom_perception"
 
@@ -21,6 +31,7 @@ def generate_launch_description() -> LaunchDescription:
         ("config", [config, "/thinning.yaml"], "The parameter file."),
         ("namespace", "", "Such as left or right, on a machine with two sides."),
         ("camera", "camera", "The namespace of image_raw and camera_info."),
+        ("camera_launch", "", "The launch file of the camera's driver, to start it here."),
         ("odom", "odom", "The odometry topic."),
         ("emergency_stop", "emergency_stop", "The emergency stop's topic."),
         ("rviz", "false", "Open rviz."),
@@ -70,9 +81,17 @@ def generate_launch_description() -> LaunchDescription:
         command = ["ros2", "bag", "record", "-o", folder, *(str(root / name) for name in names)]
         return [ExecuteProcess(cmd=command, output="screen")]
 
+    def driver(context: LaunchContext) -> list[GroupAction]:
+        if not (path := LaunchConfiguration("camera_launch").perform(context)):
+            return []
+        profile = [SetEnvironmentVariable(*pair) for pair in frames_environment().items()]
+        included = IncludeLaunchDescription(AnyLaunchDescriptionSource(path))
+        # Its own arguments may have the names of this file's.
+        return [GroupAction([*profile, included], forwarding=False)]
+
     record = OpaqueFunction(function=recorder, condition=IfCondition(LaunchConfiguration("record")))
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, default, description in arguments
     ]
-    return LaunchDescription([*declared, *nodes, rviz, record])
+    return LaunchDescription([*declared, *nodes, rviz, record, OpaqueFunction(function=driver)])

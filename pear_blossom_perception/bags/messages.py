@@ -14,7 +14,7 @@ from ..canopy.odometer import Pose
 from ..canopy.pipeline import Survey
 from ..detection.boxes import BLOSSOM, BUD
 from ..thinning.controller import Command
-from .types import new
+from .types import class_of, new
 
 
 def header_at(stamp: float, frame_id: str) -> Any:
@@ -74,13 +74,14 @@ def odometry_message(pose: Pose, speed_m_s: float = 0.0) -> Any:
 def branch_counts_message(header: Any, survey: Survey) -> Any:
     *counts, unassigned = survey.branches.counts.tolist()
     rows = zip(survey.identified.ids.tolist(), survey.branches.lines, counts, strict=True)
+    point = class_of("geometry_msgs/Point32")
     records = [
         new(
             "BranchCount",
             id=number,
             blossoms=count[BLOSSOM],
             buds=count[BUD],
-            centre_line=[_xyz("Point32", x, y) for x, y in line.tolist()],
+            centre_line=[point(x, y, 0.0) for x, y in line.tolist()],
         )
         for number, line, count in rows
     ]
@@ -104,6 +105,7 @@ def branch_details_message(header: Any, survey: Survey) -> Any:
 
 
 def row_load_message(header: Any, load: RowLoad) -> Any:
+    branch_load = class_of("BranchLoad")
     stretches = [
         new(
             "RowStretch",
@@ -113,10 +115,7 @@ def row_load_message(header: Any, load: RowLoad) -> Any:
             seen=stretch.seen,
             blossoms=stretch.counts[:, BLOSSOM].astype(np.float32),
             buds=stretch.counts[:, BUD].astype(np.float32),
-            branches=[
-                new("BranchLoad", id=b.id, blossoms=b.blossoms, buds=b.buds, length=b.length_m)
-                for b in stretch.branches
-            ],
+            branches=[branch_load(*branch) for branch in stretch.branches],
         )
         for stretch in load.stretches
     ]

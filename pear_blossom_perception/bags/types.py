@@ -21,8 +21,13 @@ def typestore() -> Typestore:
 
 def new(kind: str, /, **fields: Any) -> Any:
     """`kind` is like `std_msgs/Header`. With no package, it is this one's."""
+    return class_of(kind)(**fields)
+
+
+@cache
+def class_of(kind: str) -> Any:
     package, _, name = kind.rpartition("/")
-    return typestore().types[f"{package or 'pear_blossom_perception'}/msg/{name}"](**fields)
+    return typestore().types[f"{package or 'pear_blossom_perception'}/msg/{name}"]
 
 
 def serialised(message: Any) -> bytes:

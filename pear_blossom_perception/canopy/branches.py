@@ -38,9 +38,9 @@ def find_branches(sighting: Sighting) -> Branches:
         lengths = np.array([len(line) for line in lines])
         ids = np.repeat(np.arange(len(lines)), lengths)
         handicaps = _TWIG_HANDICAP * (1 - lengths / _LONG_LIMB).clip(0)
-        wood = Nearby(np.column_stack([np.vstack(lines), handicaps[ids]]))
+        wood = Nearby(np.column_stack([np.vstack(lines), handicaps[ids]])[::2])
         centres = np.column_stack([detections.centres / sighting.cell_px, np.zeros(len(owners))])
-        owners = np.append(ids, UNASSIGNED)[wood.nearest(centres, _REACH_CELLS)[1]]
+        owners = np.append(ids[::2], UNASSIGNED)[wood.nearest(centres, _REACH_CELLS)[1]]
     counts = np.zeros((len(lines) + 1, len(CLASSES)), int)
     np.add.at(counts, (owners[sighting.counted], detections.classes[sighting.counted]), 1)
     simple = [cv2.approxPolyDP(line.astype(np.float32), 1.0, False)[:, 0] for line in lines]

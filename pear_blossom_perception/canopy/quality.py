@@ -5,7 +5,7 @@ import numpy as np
 
 from ..arrays import Array
 
-_LINES = 48  # rows, and columns, that are looked at
+_LINES = 32  # rows, and columns, that are looked at
 _DARK, _WASHED_OUT, _FEATURELESS = 50, 150, 12  # grey levels
 _SHARP_ENOUGH = 0.28  # a smear as wide as a bud gives this
 

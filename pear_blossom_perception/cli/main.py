@@ -14,6 +14,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
     logging.basicConfig(format="pear-blossom: %(message)s")
     from ..errors import InputError
+    from ..memory import reuse_freed_frames
+
+    reuse_freed_frames()
 
     try:
         return int(importlib.import_module(f".{options.command}", __package__).run(options))

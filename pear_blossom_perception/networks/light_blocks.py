@@ -32,9 +32,16 @@ class Shuffle(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         kept, worked = x.chunk(2, 1) if self.side is None else (self.side(x), x)
+        halves = kept, self.main(worked)
+        if not self.training:
+            # OpenVINO runs this form as one layer, and the other ten times as slowly.
+            _, channels, height, width = (both := torch.cat(halves, 1)).shape
+            apart = both.view(-1, 2, channels // 2, height, width)
+            return apart.transpose(1, 2).reshape(-1, channels, height, width)
         # With channels last, as they lie in memory, interleaving is a single copy.
-        halves = [half.permute(0, 2, 3, 1) for half in (kept, self.main(worked))]
-        return torch.stack(halves, 4).flatten(3).permute(0, 3, 1, 2)
+        return (
+            torch.stack([x.permute(0, 2, 3, 1) for x in halves], 4).flatten(3).permute(0, 3, 1, 2)
+        )
 
 
 class Ghost(nn.Module):

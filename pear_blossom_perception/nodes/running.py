@@ -6,8 +6,10 @@ import signal
 import threading
 
 
-def run(name: str, class_name: str) -> int:
+def run(name: str, class_name: str, frames: bool = False) -> int:
     """Spins the node in module `name` until a signal comes or it raises SystemExit.
+
+    `frames` says that it sends or takes camera frames.
 
     rclpy's own signal handlers end the context at once, and then a node could not publish its last
     zero. These only ask, and are in place before the slow imports, so an early Ctrl-C is clean too.
@@ -22,7 +24,12 @@ def run(name: str, class_name: str) -> int:
     from rclpy.signals import SignalHandlerOptions
 
     from ..errors import InputError
+    from ..memory import reuse_freed_frames
+    from .transport import frames_environment
 
+    if frames:
+        os.environ.update(frames_environment())
+        reuse_freed_frames()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
