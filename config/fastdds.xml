@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- For processes that send or take camera frames. It names no network transport, so ROS's own stay
+<!-- For processes that send camera frames. It names no network transport, so ROS's own stay
      as they are, with any limit to localhost. -->
 <profiles xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <!-- A sender's shared memory is 512 KiB by default. A frame overruns that, and is sent again or lost. -->
@@ -18,10 +18,4 @@
       </userTransports>
     </rtps>
   </participant>
-  <!-- From a sender without this file, ask again at once for what was overrun. -->
-  <data_reader profile_name="prompt" is_default_profile="true">
-    <times>
-      <heartbeatResponseDelay><sec>0</sec><nanosec>0</nanosec></heartbeatResponseDelay>
-    </times>
-  </data_reader>
 </profiles>

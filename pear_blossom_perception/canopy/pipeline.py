@@ -53,12 +53,12 @@ class Look:
 
 
 class Pipeline:
-    """As many threads as `lookers` may `look` at once, each on one core."""
+    """Threads may `look` at once. On the CPU, the network serves `cores` of them side by side."""
 
-    def __init__(self, settings: DetectorSettings, lookers: int = 1) -> None:
-        self.settings, self.lookers = settings, lookers
+    def __init__(self, settings: DetectorSettings, cores: int = 1) -> None:
+        self.settings, self.cores = settings, cores
         model = load_model(settings.model)
-        self.runtime = open_runtime(model, settings.runtime, lookers)
+        self.runtime = open_runtime(model, settings.runtime, cores)
         self._turns = Lock() if self.runtime.name in ON_THE_GPU else nullcontext()
         self._detector = Detector.of(model, self.runtime)
         self._blossom_px = model.info.blossom_px

@@ -8,7 +8,7 @@ from ..datasets.class_names import ClassNames
 from ..datasets.reading import read_labels
 from ..files import whole_folder
 from ..replay.accuracy import LabelledFrames, read_hand_counts
-from ..replay.look_ahead import lookers
+from ..replay.look_ahead import cores_to_use
 from ..replay.run import Replay, replay
 from .configuration import configured
 
@@ -21,7 +21,7 @@ def run(options: Namespace) -> int:
     job = Replay(
         name=options.bag.resolve().name,
         recording=open_recording(options.bag, topics),
-        pipeline=Pipeline(detector, lookers()),
+        pipeline=Pipeline(detector, cores_to_use()),
         settings=controller,
         speed_m_s=options.speed,
         every=options.every,

@@ -25,21 +25,21 @@ def convolution_flops(graph: bytes, shape: tuple[int, ...]) -> int:
 
 
 class OpenVinoRuntime:
-    """One caller gets all cores. Several get one each, which does more frames in a second."""
+    """With one stream a picture gets all cores. A stream for each core does more in a second."""
 
     name = "openvino"
 
-    def __init__(self, graph: bytes, callers: int = 1) -> None:
+    def __init__(self, graph: bytes, streams: int = 1) -> None:
         self._core = openvino.Core()
         self._model = self._core.read_model(graph)
         # Without the precision hint, SoftPool's exponentials would run in bfloat16 or FP16. Pinned
         # threads would make two cameras' detectors fight over the same cores.
         self._hints = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
-        if callers > 1:
-            self._hints |= {"NUM_STREAMS": callers, "INFERENCE_NUM_THREADS": callers}
+        if streams > 1:
+            self._hints |= {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams}
         self._lock = threading.Lock()
         self._compiled = lru_cache(2)(self._compile)
-        self._request = lru_cache(2 * callers)(self._new_request)
+        self._request = lru_cache(streams + 1)(self._new_request)
 
     def _compile(self, shape: tuple[int, ...]) -> openvino.CompiledModel:
         self._model.reshape([1, *shape])

@@ -13,6 +13,7 @@ from PIL import Image, UnidentifiedImageError
 from ..arrays import Array
 from ..errors import InputError, naming
 from ..files import files_under, write_whole
+from .jpeg import decode_jpeg
 
 MAX_PIXELS = 120_000_000
 _ORIENTATION = 274  # its EXIF tag
@@ -72,7 +73,11 @@ def photo_size(path: Path) -> tuple[int, int]:
 
 def decode_photo(content: bytes, upright: bool = True) -> Array:
     """A picture file's pixels as 8-bit BGR, turned as its EXIF tag says if `upright`."""
-    _header(io.BytesIO(content))
+    header = _header(io.BytesIO(content))
+    if header.format in ("JPEG", "MPO") and header.mode == "RGB":
+        stored = decode_jpeg(content, thumbnail=upright)
+        if not upright:
+            return stored
     flags = cv2.IMREAD_COLOR | (0 if upright else cv2.IMREAD_IGNORE_ORIENTATION)
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
     if pixels is None:

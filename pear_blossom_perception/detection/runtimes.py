@@ -19,15 +19,15 @@ class Runtime(Protocol):
         """From an (H, W, 3) BGR picture to the maps that `detection.maps` describes."""
 
 
-def open_runtime(model: Model, name: RuntimeName = "auto", callers: int = 1) -> Runtime:
+def open_runtime(model: Model, name: RuntimeName = "auto", streams: int = 1) -> Runtime:
     """`auto` is TensorRT or else torch where there is an NVIDIA GPU, and OpenVINO elsewhere.
 
-    On the CPU, as many threads as `callers` may call it at once.
+    On the CPU, threads may call it at once, and `streams` of them are served side by side.
     """
     if name == "auto":
         name = _fastest(model)
     try:
-        runtime = _start(model, name, callers)
+        runtime = _start(model, name, streams)
         model.info.known_answer.check(runtime)
     except (InputError, ImportError, OSError, RuntimeError) as error:
         cause = " ".join(str(error).split())[-300:]
@@ -69,11 +69,11 @@ def _require_cuda() -> None:
     torch.cuda.init()
 
 
-def _start(model: Model, name: RuntimeName, callers: int) -> Runtime:
+def _start(model: Model, name: RuntimeName, streams: int) -> Runtime:
     if name == "openvino":
         from .openvino_runtime import OpenVinoRuntime
 
-        return OpenVinoRuntime(model.graph, callers)
+        return OpenVinoRuntime(model.graph, streams)
     if name in ON_THE_GPU:
         _require_cuda()
     if name.startswith("tensorrt"):

@@ -11,7 +11,7 @@ from ..canopy.lens import Lens
 from ..canopy.odometer import Pose
 from ..canopy.pipeline import Look, Pipeline
 
-_MOST_LOOKERS = 4  # more only wait for Python's lock
+_MOST_CORES = 4  # more only wait for Python's lock
 _MOST_EVENTS = 10_000
 
 
@@ -26,8 +26,8 @@ class Looked(NamedTuple):
 Ready = tuple[float, Looked | Pose | Position | Button | RobotsCommand]
 
 
-def lookers() -> int:
-    return min(os.cpu_count() or 1, _MOST_LOOKERS)
+def cores_to_use() -> int:
+    return min(os.cpu_count() or 1, _MOST_CORES)
 
 
 def looking_ahead(events: Iterable[Event], pipeline: Pipeline, every: int) -> Iterator[Ready]:
@@ -38,7 +38,8 @@ def looking_ahead(events: Iterable[Event], pipeline: Pipeline, every: int) -> It
 
     waiting: deque[Ready] = deque()
     lens, number, frames = None, -1, 0
-    with ThreadPoolExecutor(pipeline.lookers) as pool:
+    # One thread more than cores keeps them busy while another waits for Python's lock.
+    with ThreadPoolExecutor(pipeline.cores + 1) as pool:
         for logged, value in events:
             if isinstance(value, Lens):
                 lens = value
@@ -47,7 +48,7 @@ def looking_ahead(events: Iterable[Event], pipeline: Pipeline, every: int) -> It
             elif (number := number + 1) % every == 0:
                 waiting.append((logged, Looked(number, value, pool.submit(look, value, lens))))
                 frames += 1
-            while frames > 2 * pipeline.lookers or len(waiting) > _MOST_EVENTS:
+            while frames > 2 * pipeline.cores + 1 or len(waiting) > _MOST_EVENTS:
                 frames -= isinstance(waiting[0][1], Looked)
                 yield waiting.popleft()
         yield from waiting

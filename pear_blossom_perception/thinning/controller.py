@@ -155,12 +155,13 @@ def _fault_in(load: RowLoad, fix: Fix | None) -> str | None:
     if not (len(edges) > 1 and np.isfinite(edges).all() and (np.diff(edges) >= 0).all()):
         return "row_load has no sound band_edges"
     for stretch in load.stretches:
-        total = stretch.counts.sum()
+        counts = stretch.counts.ravel().tolist()
+        total = sum(counts)
         if not math.isfinite(sum(stretch.point) + stretch.length_m + total):
             return "row_load is not finite"
         if len(stretch.counts) != len(edges) - 1 or stretch.length_m <= 0:
             return "row_load has a stretch with no length, or with other bands"
-        if stretch.counts.min() < 0 or total > _MOST_FLOWERS_PER_M * stretch.length_m:
+        if min(counts) < 0 or total > _MOST_FLOWERS_PER_M * stretch.length_m:
             return "row_load jumped to a count that no tree has"
         if fix and math.dist(stretch.point, fix.pose[1:3]) > _FARTHEST_STRETCH_M:
             return "row_load jumped away from the vehicle"

@@ -1,5 +1,6 @@
 """The mapped row between the camera and the spindle, within the spindle's band of height."""
 
+import bisect
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -43,7 +44,7 @@ class RowAhead:
         for stretch in load.stretches:
             start = fix.distance_of(*stretch.point) - stretch.length_m / 2
             seen = stretch.seen and not self.band_fault
-            density = shares @ stretch.counts.sum(1) / stretch.length_m if seen else math.nan
+            density = sum((shares @ stretch.counts).tolist()) / stretch.length_m if seen else math.nan
             ids = [branch.id for branch in stretch.branches]
             self._stretches[load.row, stretch.index] = _Mapped(
                 start, start + stretch.length_m, density, ids
@@ -67,7 +68,7 @@ class RowAhead:
 
     def light_branch(self, start_m: float, stop_m: float) -> float:
         """Counted flowers per metre of wood, on the branch that limits the dose there."""
-        first, stop = np.searchsorted(self._table[0, 1:], [start_m, stop_m])
+        first, stop = (bisect.bisect_left(self._ordered, (end,)) for end in (start_m, stop_m))
         ids = {n for stretch in self._ordered[max(first - 1, 0) : stop] for n in stretch.branch_ids}
         return _light_branch(self._branches[n] for n in ids)
 

@@ -68,7 +68,7 @@ class Schedule:
             return Advice(0.0, self._ahead.band_fault or "this stretch was not seen")
 
         # Further off, what is unknown counts as bare, which can only lower the dose.
-        counted = uniform_filter1d(np.nan_to_num(densities), window)
+        counted = uniform_filter1d(np.fmax(densities, 0), window)
         visibility = visibility_at(counted, settings)
         loads, way = counted / visibility, np.s_[side : side + ahead + 1]
         lightest = minimum_filter1d(loads, 2 * _LIGHT_MARGIN_STEPS + 1)[way]
