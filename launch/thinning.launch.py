@@ -1,5 +1,6 @@
 """The robot: the detector, the spindle's controller and its drive."""
 
+import os
 import time
 from pathlib import PurePosixPath
 
@@ -11,6 +12,7 @@ from launch.actions import (
     IncludeLaunchDescription,
     OpaqueFunction,
     SetEnvironmentVariable,
+    Shutdown,
 )
 from launch.conditions import IfCondition
 from launch.launch_description_sources import AnyLaunchDescriptionSource
@@ -51,9 +53,10 @@ def generate_launch_description() -> LaunchDescription:
             ros_arguments=["--params-file", LaunchConfiguration("config")],
             remappings=remappings,
             output="screen",
-            # ros2_control keeps the last speed, so a dead drive node must come back with its zero.
-            respawn=executable == "spindle_drive",
+            # The drive comes back with a zero, which ros2_control needs, and the controller disarmed.
+            respawn=True,
             respawn_delay=0.5,
+            on_exit=lambda event, _: [Shutdown()] if event.returncode == os.EX_CONFIG else [],
         )
         for executable in ("detector", "spindle_controller", "spindle_drive")
     ]

@@ -20,7 +20,7 @@ class Settings(BaseModel):
         schema = cls.model_json_schema()["properties"][name]
         signs = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
         bounds = [f"{sign} {schema[key]:g}" for key, sign in signs.items() if key in schema]
-        return ", ".join(schema.get("enum") or [schema["type"], *bounds])
+        return ", ".join(map(str, schema.get("enum") or [schema["type"], *bounds]))
 
     @classmethod
     def parse(cls: type[_Self], values: Mapping[str, Any]) -> _Self:

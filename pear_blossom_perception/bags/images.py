@@ -9,21 +9,26 @@ import numpy as np
 from rosbags.image.image import ENCODINGMAP, convert_color
 
 from ..arrays import Array
-from ..detection.photos import decode_photo
+from ..detection.photos import MAX_PIXELS, decode_photo
 from ..errors import InputError
 
 
 def image_to_bgr(message: Any) -> Array:
     """Takes a sensor_msgs/Image. The result may be a view of the message's own data."""
     encoding, width, height, step = message.encoding, message.width, message.height, message.step
-    if encoding not in ENCODINGMAP or encoding.startswith("mono"):
+    if encoding.startswith(("mono", "8UC1", "16UC1", "32FC1")):
+        raise InputError(f"'{encoding}' is a grey or depth stream, not a colour format")
+    if encoding not in ENCODINGMAP:
         raise InputError(f"the encoding '{encoding}' is not a colour format that can be read")
     _, _, number, channels = ENCODINGMAP[encoding]
     dtype = np.dtype(number).newbyteorder(">" if message.is_bigendian else "<")
     planar = encoding.startswith("nv")
     rows, pixel = height * 3 // 2 if planar else height, channels * dtype.itemsize
-    if min(width, height) < 2:
-        raise InputError(f"the frame is {width}x{height}")
+    if min(width, height) < 4 or width * height > MAX_PIXELS:
+        raise InputError(
+            f"the frame is {width}x{height}, outside the limits of 4 pixels a side and "
+            f"{MAX_PIXELS // 10**6} megapixels"
+        )
     if (planar and height % 2) or ((planar or channels == 2) and width % 2):
         raise InputError(f"{encoding} cannot hold a frame of {width}x{height}")
     if step < width * pixel or len(message.data) < step * rows:
@@ -40,6 +45,8 @@ def image_to_bgr(message: Any) -> Array:
 
 def compressed_to_bgr(message: Any) -> Array:
     """Takes a sensor_msgs/CompressedImage, whose `format` is like `rgb8; jpeg compressed bgr8`."""
+    if "compressedDepth" in message.format:
+        raise InputError(f"'{message.format}' is a depth stream, not a colour format")
     # camera_info describes the sensor's own rows, so an EXIF rotation must not apply.
     pixels = decode_photo(bytes(message.data), upright=False)
     stored_as = message.format.partition("compressed")[2].strip()

@@ -10,6 +10,8 @@ from ..canopy.lens import Lens
 from ..canopy.load import BranchLoad, RowLoad, Stretch
 from ..canopy.odometer import Pose
 
+_SHORTEST_FOCAL = 0.1  # of the picture's longer side: under any fisheye's
+
 
 def seconds(header: Any) -> float:
     return float(header.stamp.sec + header.stamp.nanosec / 1e9)
@@ -26,13 +28,14 @@ def pose_of(message: Any) -> Pose:
 
 
 def lens_of(message: Any, rectified: bool = False) -> Lens | None:
-    """None for an uncalibrated camera, which sends zeros. Binning and a region are applied."""
+    """None for an uncalibrated camera, which sends zeros or ones. Binning and a region are applied."""
     # ROS 1 has these three names in capitals.
     k, p, d = (getattr(message, name if hasattr(message, name) else name.upper()) for name in "kpd")
     matrix = np.reshape(p if rectified and p[0] > 0 else k, (3, -1))
     (fx, _, cx), (_, fy, cy) = matrix[:2, :3].tolist()
     distortion = () if rectified else tuple(map(float, d))
-    if not (fx > 0 and fy > 0 and math.isfinite(fx + fy + cx + cy + sum(distortion))):
+    least = _SHORTEST_FOCAL * max(message.width, message.height, 1)
+    if not (min(fx, fy) > least and math.isfinite(fx + fy + cx + cy + sum(distortion))):
         return None
     region, across, down = message.roi, max(message.binning_x, 1), max(message.binning_y, 1)
     width, height = (

@@ -12,6 +12,7 @@ from ..errors import InputError, naming
 from ..thinning.dose import SPEED_SLACK
 from ..thinning.settings import ControllerSettings
 from .columns import read_columns
+from .interval import with_interval
 
 _COLUMNS = {"rpm": "rpm|r min", "speed": "speed|km ?h|m s", "before": "before", "after": "after"}
 _FEWEST_RUNS, _FEWEST_FLOWERS = 5, 20
@@ -34,9 +35,7 @@ class DoseCurve:
     def removal(self, rpm: Array, speed_m_s: Array | float) -> Array:
         """The share removed, and the lower and upper ends of its 95% confidence interval."""
         terms = _terms(rpm, speed_m_s, self.rpm, self.speed_m_s)
-        spread = np.sqrt(((terms @ self.covariance) * terms).sum(1))
-        spread *= stats.t.ppf(0.975, len(self.rpm) - np.count_nonzero(self.covariance.diagonal()))
-        return _share(terms @ self.fitted + np.outer([0, -1, 1], spread))
+        return _share(with_interval(terms, self.fitted, self.covariance, len(self.rpm)))
 
     @property
     def doubt(self) -> float:

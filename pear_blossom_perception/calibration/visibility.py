@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy import stats
 
 from ..arrays import Array
 from ..errors import InputError, naming
 from .columns import read_columns
+from .interval import with_interval
 
 _COLUMNS = {"camera": "camera", "hand": "hand", "length": "length|metres|meters"}
 _FEWEST, _FEWEST_FOR_A_SLOPE, _FEWEST_FLOWERS = 3, 6, 20
@@ -27,9 +27,7 @@ class Visibility:
     def at(self, counts_per_metre: Array) -> Array:
         """The visibility, and the lower and upper ends of its 95% confidence interval."""
         terms = np.vander(counts_per_metre, len(self.fitted))
-        spread = np.sqrt(((terms @ self.covariance) * terms).sum(1))
-        spread *= stats.t.ppf(0.975, len(self.ratios) - len(self.fitted))
-        return terms @ self.fitted + np.outer([0, -1, 1], spread)
+        return with_interval(terms, self.fitted, self.covariance, len(self.ratios))
 
     @property
     def parameters(self) -> dict[str, float]:

@@ -67,6 +67,7 @@ class Drift(NamedTuple):
 
     pitch: float
     sense: int
+    strength: float
 
 
 def drift(before: Array, after: Array, step: float, blossom: float) -> Drift:
@@ -75,7 +76,7 @@ def drift(before: Array, after: Array, step: float, blossom: float) -> Drift:
     The flowers of a cluster shift alike, so true pairs pile up on a few offsets.
     """
     if min(len(before), len(after)) < _FEWEST:
-        return Drift(0.0, 0)
+        return Drift(0.0, 0, 0.0)
     reach = np.array([2 * abs(step) + blossom, _LARGEST_JOLT * blossom])
     votes = _offset_votes(before, after, reach, _BIN * blossom)
     # What stands out from a broad blur is not just one cluster lying over another.
@@ -84,7 +85,7 @@ def drift(before: Array, after: Array, step: float, blossom: float) -> Drift:
     against, along = (sharp[:middle], sharp[middle + 1 :])[:: 1 if step > 0 else -1]
     sense = int(along.sum() > 2 * against.sum()) - int(against.sum() > 2 * along.sum())
     pitch = (sharp.sum(0).argmax() - votes.shape[1] // 2) * _BIN * blossom
-    return Drift(float(pitch), sense)
+    return Drift(float(pitch), sense, float(sharp.max()))
 
 
 def _offset_votes(sources: Array, targets: Array, reach: Array, bin_: float) -> Array:

@@ -17,6 +17,7 @@ from .lens import BLOSSOM_M, Lens
 from .load import RowLoad
 from .odometer import Fix
 from .quality import picture_fault
+from .roll import turned_back, upright
 from .row_map import RowMap
 from .settings import DetectorSettings
 from .view import View
@@ -90,13 +91,15 @@ class Pipeline:
                 "so the row counts as unseen"
             )
             lens = None
+        roll = self.settings.camera_roll_deg
         with self._turns:
-            sighting = self.detector_for(lens).detect(frame)
+            sighting = self.detector_for(lens).detect(upright(frame, roll))
+        found = turned_back(sighting, find_branches(sighting), frame, roll)
         lens = lens or Lens.from_field_of_view(width, height, self.settings.field_of_view_deg)
         view = View(lens, self.settings)
         if fault := picture_fault(frame, view.blossom * lens.fx):
             warnings.append(f"{fault}, so the row counts as unseen")
-        return Look(frame, view, sighting, find_branches(sighting), warnings)
+        return Look(frame, view, *found, warnings)
 
     def place(self, look: Look, fix: Fix | None) -> Survey:
         """Adds the next frame to the row's map."""
@@ -110,10 +113,10 @@ class Pipeline:
                 "the picture does not change as the vehicle moves, so the row is unseen"
             )
         mapped = self._map.update(fix, view, sighting, branches, usable=not warnings)
-        if self._map.wrong_way:
+        if stray := self._map.stray_motion:
             warnings.append(
-                f"the picture moves the wrong way for camera_side {self.settings.camera_side}, "
-                "so the row counts as unseen"
+                f"the picture moves {stray} for camera_side {self.settings.camera_side} and "
+                f"camera_roll_deg {self.settings.camera_roll_deg}, so the row counts as unseen"
             )
         return Survey(
             view, sighting, branches, mapped.branches, mapped.flower_ids, mapped.load, warnings

@@ -45,8 +45,8 @@ class RowMap:
         self._start(0.0)
 
     @property
-    def wrong_way(self) -> bool:
-        return self._tracker.wrong_way
+    def stray_motion(self) -> str | None:
+        return self._tracker.stray_motion
 
     def _start(self, place_m: float) -> None:
         self._tracker.tracks = self._tracker.tracks[:0]
@@ -74,7 +74,7 @@ class RowMap:
         identified = self._branch_ids.update(branches, owners, tracker, followed, view)
 
         step = math.floor(place / _VIEW_EVERY_M)
-        if self._views.setdefault(step, (place, -1))[1] < 0 and usable and not self.wrong_way:
+        if self._views.setdefault(step, (place, -1))[1] < 0 and usable and not self.stray_motion:
             self._add_view(step, view, followed, flowers.classes)
             self._add_lengths(identified, branches.counts[:-1].sum(1))
         mapped = Mapped(self._load(fix, view), tracker.tracks["id"][followed], identified)
@@ -149,7 +149,7 @@ class RowMap:
         at, number = np.array(list(self._views.values())).T
         shown = (middles[:, None] - at > back) & (middles[:, None] - at < front)
         good = (shown & (number >= 0)).sum(1)
-        seen = (good >= 2) & (2 * good > shown.sum(1)) & (not self.wrong_way)
+        seen = (good >= 2) & (2 * good > shown.sum(1)) & (not self.stray_motion)
         places, was_seen = middles.tolist(), seen.tolist()
         stretches = [
             Stretch(

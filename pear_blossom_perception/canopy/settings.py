@@ -17,6 +17,10 @@ class DetectorSettings(Settings):
     camera_side: Literal["left", "right"] = Field(
         "left", description="Where the camera looks. It is level, and square to the row."
     )
+    camera_roll_deg: Literal[0, 90, 180, 270] = Field(
+        0,
+        description="How far the picture must be turned clockwise for the trees to stand upright.",
+    )
     camera_distance_m: float = Field(
         1.2, ge=0.3, le=5, description="From the camera to the line of trunks."
     )

@@ -1,5 +1,8 @@
 """Follows flowers from frame to frame, and finds their range from parallax."""
 
+import math
+from typing import Literal
+
 import numpy as np
 
 from ..arrays import Array
@@ -18,21 +21,23 @@ _NEARNESS_DOUBT, _WELL_RANGED = 0.4, 0.15
 _ANCHORING_M = 3.0
 _SMALLEST_M = np.array([0.011, 0.004])  # what shows of a blossom, and of a bud
 _SENSE_OVER_M = 0.5
+_MOST_RISE_M = 0.4  # in about a metre of the way
 
 
 class Tracker:
-    """`wrong_way` is true while the picture moves against the vehicle's motion."""
-
     def __init__(self) -> None:
         self.tracks: Array = np.zeros(0, TRACK)
         self._next_id = 0
-        self._sense_m = 0.0
+        self._sense_m = self._rise_m = 0.0
         self._jolt = np.zeros(6)
         self._step_m = 0.0
 
     @property
-    def wrong_way(self) -> bool:
-        return self._sense_m < -0.2 * _SENSE_OVER_M
+    def stray_motion(self) -> Literal["up or down", "the wrong way"] | None:
+        """How the picture moves, if not as the vehicle's motion implies."""
+        if abs(self._rise_m) > _MOST_RISE_M:
+            return "up or down"
+        return "the wrong way" if self._sense_m < -0.2 * _SENSE_OVER_M else None
 
     def update(self, flowers: Detections, view: View, step_m: float) -> Array:
         """`step_m` is the way since the last frame. Gives each flower's index in `tracks`."""
@@ -74,9 +79,8 @@ class Tracker:
         sizes = np.maximum(*flowers.sizes.T) / view.lens.fx
         seen["log_size"], seen["nearest"] = np.log(sizes), sizes / _SMALLEST_M[flowers.classes]
         # The middle of a box that the picture's edge cuts is not the flower's.
-        cut = (flowers.boxes[:, 0] < 2) | (flowers.boxes[:, 2] > view.lens.width - 2)
         seen["up_var"] = (_NOISE * view.blossom) ** 2
-        seen["ahead_var"] = seen["up_var"] * np.where(cut, 9, 1)
+        seen["ahead_var"] = seen["up_var"] * np.where(view.cuts(flowers.boxes), 9, 1)
         seen["branch"] = seen["first_view"] = -1
         return seen
 
@@ -101,13 +105,20 @@ class Tracker:
         step, distance = self._step_m, view.settings.camera_distance_m
         if jolt is None:
             jolt = np.zeros_like(self._jolt)
-            jolt[motion.PITCH], sense = motion.drift(before, found, -step / distance, blossom)
-            followed_m = sense * abs(step)
+            along, across = (
+                motion.drift(before[:, ::order], found[:, ::order], -step / distance, blossom)
+                for order in (1, -1)
+            )
+            jolt[motion.PITCH], followed_m = along.pitch, along.sense * abs(step)
+            risen_m = -across.sense * step * (across.strength > 3 * along.strength)
             for variance in ("ahead_var", "up_var"):
                 tracks[variance] += (_UNKNOWN_JOLT * blossom) ** 2
         else:
             shift = (jolt[motion.SLIP] - step) * tracks["nearness"][sure].mean() + jolt[motion.YAW]
             followed_m = -np.sign(step) * shift * distance
+            risen_m = jolt[motion.PITCH] * distance + jolt[motion.HEAVE]
+        self._rise_m *= math.exp(-abs(step))
+        self._rise_m += float(np.sign(step) * np.clip(risen_m, -abs(step), abs(step)))
         self._jolt = jolt
         self._sense_m = float(np.clip(self._sense_m + followed_m, -_SENSE_OVER_M, _SENSE_OVER_M))
         tracks["up_var"] += jolt[motion.HEAVE] ** 2 * tracks["nearness_var"]

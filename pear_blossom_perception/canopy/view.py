@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .lens import BLOSSOM_M, Lens
+from .roll import TURNS
 from .settings import DetectorSettings
 
 
@@ -18,7 +19,18 @@ class View:
     settings: DetectorSettings
 
     def rays(self, pixels: Array) -> Array:
-        return self.lens.rays(pixels) * [1 if self.settings.camera_side == "left" else -1, -1]
+        return self.lens.rays(pixels) @ self._axes
+
+    @cached_property
+    def _axes(self) -> Array:
+        ahead = 1 if self.settings.camera_side == "left" else -1
+        return TURNS[self.settings.camera_roll_deg].T * [ahead, -1]
+
+    def cuts(self, boxes: Array) -> Array:
+        """Which boxes reach the picture's front or back edge."""
+        axis = self.settings.camera_roll_deg // 90 % 2
+        length = (self.lens.width, self.lens.height)[axis]
+        return (boxes[:, axis] < 2) | (boxes[:, axis + 2] > length - 2)
 
     @property
     def blossom(self) -> float:

@@ -24,6 +24,9 @@ _WARM_UP_FRAMES = 5
 
 def run(options: Namespace) -> int:
     detector, controller = configured(options)
+    detector = detector.model_copy(
+        update={"camera_side": "left", "camera_roll_deg": 0}
+    )  # as filmed
     lens, film = _camera(options, detector)
     pipeline = Pipeline(detector)
     stages = Stages(pipeline, controller, lens)

@@ -15,9 +15,10 @@ _Settings = TypeVar("_Settings", bound=Settings)
 
 def configured(options: Namespace) -> tuple[DetectorSettings, ControllerSettings]:
     def settings(node: str, kind: type[_Settings], **chosen: object) -> _Settings:
-        given = parameters_for(options.config, node, options.namespace) if options.config else {}
+        path = options.config
+        given = parameters_for(path, node, options.namespace, kind.model_fields) if path else {}
         chosen = {name: value for name, value in chosen.items() if value is not None}
-        with naming(options.config or node):
+        with naming(path or node):
             return kind.parse(own_parameters(given, kind) | chosen)
 
     detector = settings("detector", DetectorSettings, model=options.model, runtime=options.runtime)

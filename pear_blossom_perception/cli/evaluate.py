@@ -4,6 +4,7 @@ import importlib.util
 import json
 import logging
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
 
@@ -11,16 +12,19 @@ from ..datasets.class_names import ClassNames
 from ..datasets.reading import read_labels
 from ..datasets.tags import tagged
 from ..detection.model_file import Model
-from ..errors import InputError
 from ..evaluation.cost import cost
 from ..evaluation.scoring import Scoring
-from ..files import write_whole
+from ..files import whole_folder
 from .loading import load_detector
 
 
 def run(options: Namespace) -> int:
-    if options.out and options.out.exists() and any(options.out.iterdir()):
-        raise InputError(f"{options.out}: --out takes a new or empty folder")
+    with whole_folder(options.out) if options.out else nullcontext() as folder:
+        _evaluate(options, folder)
+    return 0
+
+
+def _evaluate(options: Namespace, folder: Path | None) -> None:
     photos = read_labels(options.labels, ClassNames(options.classes))
     if own := [photo for photo in photos if photo.part == "val"]:
         logging.warning("scoring the %d photos of its validation part", len(own))
@@ -39,10 +43,9 @@ def run(options: Namespace) -> int:
     }
     text = json.dumps(figures, indent=2)
     print(text)
-    if options.out:
-        write_whole(options.out / "figures.json", text.encode())
-        _draw(scoring, model, options.out)
-    return 0
+    if folder:
+        (folder / "figures.json").write_text(text)
+        _draw(scoring, model, folder)
 
 
 def _draw(scoring: Scoring, model: Model, folder: Path) -> None:

@@ -161,6 +161,7 @@ def _replay(add: Add) -> None:
         metavar="N",
         help="look at every Nth frame (1)",
     )
+    add("--row-name", action="append", default=[], metavar="NAME", help="repeat for each row")
     add("--video", action="store_true", help="write annotated.mp4")
     add("--write-bag", action="store_true", help="write the outputs as an MCAP bag")
     add(

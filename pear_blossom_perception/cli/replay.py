@@ -24,6 +24,7 @@ def run(options: Namespace) -> int:
         pipeline=Pipeline(detector, cores_to_use()),
         settings=controller,
         speed_m_s=options.speed,
+        row_names=options.row_name,
         every=options.every,
         bag=options.write_bag,
         video=options.video,

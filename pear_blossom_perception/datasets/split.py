@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 from ..errors import InputError
 from .labels import LabelledPhoto
@@ -18,8 +20,9 @@ def split(
     the same ones each time. A lone photo has to serve as both.
     """
     validation = validation or [photo for photo in photos if photo.part == "val"]
-    apart = {_origin(photo) for photo in [*validation, *(p for p in photos if p.part == "test")]}
-    origins = [_origin(photo) for photo in photos]
+    origin_of = cache(_origin)
+    apart = {origin_of(p.path) for p in [*validation, *(p for p in photos if p.part == "test")]}
+    origins = [origin_of(photo.path) for photo in photos]
     left = [pair for pair in zip(origins, photos, strict=True) if pair[0] not in apart]
     flowering = sorted({origin for origin, photo in left if len(photo.labels.boxes)})
     if not flowering:
@@ -32,7 +35,7 @@ def split(
     return training, list(validation)
 
 
-def _origin(photo: LabelledPhoto) -> bytes:
+def _origin(path: Path) -> bytes:
     """Roboflow names each augmented copy of a photo `NAME.rf.HASH.jpg`."""
-    name, copied, _ = photo.path.name.partition(".rf.")
-    return hashlib.sha256(name.encode() if copied else photo.path.read_bytes()).digest()
+    name, copied, _ = path.name.partition(".rf.")
+    return hashlib.sha256(name.encode() if copied else path.read_bytes()).digest()

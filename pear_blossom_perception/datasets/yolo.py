@@ -4,11 +4,10 @@ import re
 from pathlib import Path
 
 import numpy as np
-import yaml
 
 from ..detection.photos import photo_size
 from ..errors import InputError, naming
-from ..files import read_text
+from ..files import read_text, read_yaml
 from .album import Album
 from .class_names import ClassNames
 from .labels import Box, LabelledPhoto, Labels, checked_box
@@ -82,10 +81,7 @@ def _names_in(path: Path) -> dict[str, str]:
         if path.suffix not in (".yaml", ".yml"):
             lines = read_text(path).strip().splitlines()
             return {str(number): line.strip() for number, line in enumerate(lines)}
-        try:
-            fields = yaml.load(path.read_bytes(), yaml.BaseLoader)
-        except yaml.YAMLError as error:
-            raise InputError(f"not YAML: {' '.join(str(error).split())}") from None
+        fields = read_yaml(path, all_text=True)
     names = fields.get("names") if isinstance(fields, dict) else None
     if isinstance(names, list):
         names = dict(enumerate(names))

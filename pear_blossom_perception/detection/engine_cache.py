@@ -30,8 +30,7 @@ def cached(key: object, build: Callable[[], bytes], load: Callable[[bytes], T]) 
             except InputError as error:
                 logging.warning("%s will be built again: %s", path, error)
         engine = load(plan := build())
-        with naming(path):
-            write_whole(path, sha256(plan).digest() + plan)
+        write_whole(path, sha256(plan).digest() + plan)
         return engine
     finally:
         os.close(lock)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..compiled import compiled
+from ..errors import InputError
 
 _HARD_IOU = 0.45
 
@@ -40,7 +41,7 @@ def _suppress(
         return order, np.arange(len(scores))
     boxes = boxes.astype(np.float64)
     if not np.isfinite(span := np.ptp(boxes)):
-        raise ValueError("a box is not finite")
+        raise InputError("the model gave a box that is not finite")
     # No more cells than a few for each box, however far apart they lie.
     side = max(2 * np.mean(boxes[:, 3] - boxes[:, 1]), span / (2 * len(boxes) ** 0.5), 1e-9)
     cells = ((boxes - boxes.min()) / side).astype(np.int64)

@@ -1,10 +1,12 @@
 """The active detector's work: from camera and odometry topics to its outputs."""
 
+import math
 import threading
 import time
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
+from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
@@ -48,6 +50,7 @@ class CameraFeed:
         self._lens: Lens | None = None
         self._frames = self._unreadable = 0
         self._frame_at = self._raw_at = -_SILENT_AFTER_S
+        self._busy_since = math.inf
         self._latest = Health(OK, "starting", {})
         self._worker: NewestOnly[Image | CompressedImage] = NewestOnly(self._work)
         self._artist = NewestOnly(outputs.drawing.draw)
@@ -71,9 +74,27 @@ class CameraFeed:
     def health(self) -> Health:
         level, message, values = self._latest
         if time.monotonic() - self._frame_at > _SILENT_AFTER_S:
-            level, message = WARN, f"no frames on {self._raw.topic} or its /compressed"
+            level, message = WARN, f"no frames on {self._raw.topic} or its /compressed{self._why()}"
+        elif time.monotonic() - self._busy_since > _SILENT_AFTER_S:
+            level, message = WARN, "busy with one frame; a new frame size needs the model prepared"
         counts = {"frames": self._frames, "skipped": self._worker.skipped}
         return Health(level, message, {**values, **counts, "unreadable": self._unreadable})
+
+    def _why(self) -> str:
+        node, topic = self._node, self._raw.topic
+        offers = [offer.qos_profile for offer in node.get_publishers_info_by_topic(topic)]
+        if any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers):
+            return "; best effort can lose all large frames: see Transport in docs/robot.md"
+        if offers or node.count_publishers(f"{topic}/compressed"):
+            return "; its publisher is silent"
+        others = [
+            name
+            for name, kinds in node.get_topic_names_and_types()
+            if kinds[0].endswith(("/Image", "/CompressedImage"))
+            and not name.endswith("/annotated_image")
+            and node.count_publishers(name)
+        ]
+        return f"; there are images on {', '.join(others[:5])}" if others else ""
 
     def _supervise(self) -> None:
         """Drivers compress only for a subscriber, so that topic is left while raw frames come."""
@@ -115,12 +136,14 @@ class CameraFeed:
             self._odometer.update(pose_of(message))
 
     def _work(self, message: Image | CompressedImage) -> None:
+        self._busy_since = time.monotonic()
         try:
             self._survey(message)
         except InputError as error:
             self._unreadable += 1
             self._latest = Health(ERROR, f"skipped a frame: {error}", {})
             self._node.get_logger().error(self._latest.message, throttle_duration_sec=5)
+        self._busy_since = math.inf
 
     def _survey(self, message: Image | CompressedImage) -> None:
         started, header, outputs = time.monotonic(), message.header, self._outputs
@@ -145,6 +168,8 @@ class CameraFeed:
         warnings = list(survey.warnings)
         if latest is None:
             warnings.append("no row map: no odom")
+        elif fix is None and not seconds(header):
+            warnings.append("no row map: the camera's stamps are zero")
         elif fix is None:
             lead = seconds(header) - latest.pose.stamp
             warnings.append(f"no row map: the frame is stamped {lead:+.2f} s from the latest odom")

@@ -23,6 +23,9 @@ def publish_diagnostics(node: Node, health: Callable[[], Health]) -> None:
 
     def publish() -> None:
         level, message, values = health()
+        now = node.get_clock().now()
+        if not now.nanoseconds:
+            level, message = ERROR, f"use_sim_time is set, but there is no /clock; {message}"
         status = DiagnosticStatus(
             level=level,
             name=node.get_fully_qualified_name(),
@@ -30,7 +33,7 @@ def publish_diagnostics(node: Node, health: Callable[[], Health]) -> None:
             values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
         )
         array = DiagnosticArray(status=[status])
-        array.header.stamp = node.get_clock().now().to_msg()
+        array.header.stamp = now.to_msg()
         publisher.publish(array)
 
     steady_timer(node, _PERIOD_S, publish)

@@ -12,7 +12,8 @@ from ..bags.types import serialised
 from ..canopy.annotation import annotate
 from ..canopy.odometer import Fix
 from ..canopy.pipeline import Survey
-from .markers import Markers, branch_markers, row_markers
+from .markers import Markers
+from .row_markers import branch_markers, row_markers
 
 
 class Scene(NamedTuple):

@@ -22,7 +22,9 @@ def declare(node: Node, kind: type[_Settings], changeable: Collection[str] = ())
     """Checks and declares the parameters of a node that was made with `NODE_OPTIONS`."""
     received = node.get_parameters_by_prefix("")
     for path in (value for option, value in pairwise(sys.argv) if option == "--params-file"):
-        refuse_missed_section(Path(path), node.get_fully_qualified_name(), received)
+        refuse_missed_section(
+            Path(path), node.get_fully_qualified_name(), received, kind.model_fields
+        )
     given = own_parameters({name: parameter.value for name, parameter in received.items()}, kind)
     settings = kind.parse(given)
     for name, field in kind.model_fields.items():

@@ -25,11 +25,13 @@ def run(name: str, class_name: str, frames: bool = False) -> int:
 
     from ..errors import InputError
     from ..memory import reuse_freed_frames
-    from .transport import frames_environment
+    from .transport import avoid_shared_memory, frames_environment
 
     if frames:
         os.environ.update(frames_environment())
         reuse_freed_frames()
+    else:
+        avoid_shared_memory()
     try:
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:

@@ -1,5 +1,6 @@
 """A replay against labelled frames, and against hand counts of the row."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -59,11 +60,12 @@ def read_hand_counts(path: Path) -> list[HandCount]:
 
 def beside_hand_counts(log: DriveLog, counts: Sequence[HandCount]) -> list[dict[str, Any]]:
     """For the stretches that the camera saw whole. `calibrate` reads these as they are."""
-    records, rows = [], log.rows()
+    records, found = [], log.found.stretches
+    last = max((index for _, index in found), default=0)
     for start, stop, flowers, row in counts:
         part = FinishedMap()
-        own = rows.get(int(row), {})
-        part.stretches = {(int(row), n): stretch for n, stretch in own.items() if stretch}
+        indices = range(math.floor(start / STRETCH_M), min(math.ceil(stop / STRETCH_M), last) + 1)
+        part.stretches = {key: found[key] for n in indices if (key := (int(row), n)) in found}
         if part.seen_m(start, stop) > stop - start - 1e-6:
             camera = round(part.flowers(start, stop), 1)
             places = {"row": int(row), "start": start, "length_m": round(stop - start, 3)}

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
@@ -53,6 +54,7 @@ class DriveLog:
     """Commands are logged under the stretch that the spindle was at, not the camera."""
 
     settings: ControllerSettings
+    row_names: Sequence[str] = ()
     found: FinishedMap = field(default_factory=FinishedMap)
     band_edges_m: dict[int, Array] = field(default_factory=dict)
     rpm: Means = field(default_factory=Means)
@@ -81,6 +83,9 @@ class DriveLog:
             place = fix.distance_m - self.settings.camera_lead_m
             self.faults.append(Span(fix.row, place, place, command.reason.partition("; arm")[0]))
         self._state = command.state
+
+    def name_of(self, row: int) -> str:
+        return self.row_names[row - 1] if row <= len(self.row_names) else str(row)
 
     def at_the_spindle(self, fix: Fix) -> Key:
         return fix.row, math.floor((fix.distance_m - self.settings.camera_lead_m) / STRETCH_M)

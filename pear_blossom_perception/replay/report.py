@@ -33,10 +33,12 @@ def write_report(
     known: Sequence[HandCount] = (),
 ) -> None:
     notes = "".join(f"<li>{escape(note)}</li>" for note in summary.get("notes", ()))
-    faults = [(span.row, f"{span.start_m:.1f}", span.reason) for span in log.faults]
-    unseen = [(s.row, f"{s.start_m:.1f} to {s.stop_m:.1f}", s.reason) for s in log.unseen()]
+    faults = [(log.name_of(span.row), f"{span.start_m:.1f}", span.reason) for span in log.faults]
+    unseen = [
+        (log.name_of(s.row), f"{s.start_m:.1f} to {s.stop_m:.1f}", s.reason) for s in log.unseen()
+    ]
     branches = [
-        (b["id"], b["row"], f"{b['start_m']:.1f}", b["length_m"], b["blossoms"], b["buds"])
+        (b["id"], b["row_name"], f"{b['start_m']:.1f}", b["length_m"], b["blossoms"], b["buds"])
         for b in branch_records(log)
     ]
     frames = (
@@ -68,7 +70,8 @@ def _rows(log: DriveLog, known: Sequence[HandCount]) -> Iterator[str]:
     rows = {row: stretches for row, stretches in log.rows().items() if any(stretches.values())}
     for row in sorted(sorted(rows, key=lambda row: -len(rows[row]))[:_MOST_ROWS]):
         plot = _image(plot_row(log, row, rows[row], known), "png", "Load, rpm and canopy density")
-        yield f"<h2>Row {row}</h2>{plot}<p>Estimated allows for hidden flowers. Red is unseen.</p>"
+        yield f"<h2>Row {escape(log.name_of(row))}</h2>"
+        yield f"{plot}<p>Estimated allows for hidden flowers. Red is unseen.</p>"
     if len(rows) > _MOST_ROWS:
         yield f"<p>These are the {_MOST_ROWS} longest of {len(rows)} rows.</p>"
 

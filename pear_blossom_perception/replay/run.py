@@ -39,6 +39,7 @@ class Replay:
     settings: ControllerSettings
     speed_m_s: float | None = None
     every: int = 1
+    row_names: Sequence[str] = ()
     bag: bool = False
     video: bool = False
     save_every: int = 0
@@ -62,7 +63,7 @@ def replay(job: Replay, folder: Path) -> dict[str, Any]:
     # The spindle's feedback answers the robot's commands, not these.
     unheard = {"spindle_joint": ""}
     silent = {} if "emergency_stop" in job.recording.topics else {"emergency_stop_timeout_s": 0.0}
-    log = DriveLog(job.settings.model_copy(update=unheard | silent))
+    log = DriveLog(job.settings.model_copy(update=unheard | silent), job.row_names)
     robot = Robot(job.pipeline, log)
     with Writers(folder, job.bag, job.video and _rate_hz(job), job.save_every) as writers:
         tally = _play(job, robot, log, writers)

@@ -34,6 +34,7 @@ def stretch_records(log: DriveLog) -> Iterator[Record]:
                 "stop_m": round((index + 1) * STRETCH_M, 2),
                 "seen": stretch is not None,
                 **{k: None if math.isnan(v) else round(float(v), 2) for k, v in figures.items()},
+                "row_name": log.name_of(row),
             }
 
 
@@ -52,6 +53,7 @@ def branch_records(log: DriveLog) -> list[Record]:
             "length_m": round(branch.length_m, 2) or None,
             "blossoms": branch.blossoms,
             "buds": branch.buds,
+            "row_name": log.name_of(places[branch.id][0][0]),
         }
         for branch in log.found.branches
     ]
@@ -59,10 +61,16 @@ def branch_records(log: DriveLog) -> list[Record]:
 
 def write_csv(path: Path, records: list[Record]) -> None:
     if records:
-        with path.open("w", newline="") as file:
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
             writer = csv.DictWriter(file, records[0])
             writer.writeheader()
-            writer.writerows(records)
+            writer.writerows({k: _as_text(v) for k, v in record.items()} for record in records)
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
+    return f"'{cell}" if is_formula else cell
 
 
 def write_geojson(

@@ -3,6 +3,7 @@
 import math
 
 from .settings import DriveSettings
+from .watchdog import stamped
 
 RAD_S_PER_RPM = math.tau / 60
 TIMEOUT_S = 0.2
@@ -23,7 +24,7 @@ class DriveGate:
         if not math.isfinite(rpm):
             self._refusal = "the command is not finite"
         elif not abs(age_s) <= MAX_STAMP_ERROR_S:
-            self._refusal = f"the command is stamped {age_s:.2f} s before the present"
+            self._refusal = f"the command is {stamped(age_s)}"
 
     def fault(self, now: float) -> str | None:
         return "no spindle_command" if now - self._heard_at > TIMEOUT_S else self._refusal

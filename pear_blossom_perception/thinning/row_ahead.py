@@ -44,7 +44,9 @@ class RowAhead:
         for stretch in load.stretches:
             start = fix.distance_of(*stretch.point) - stretch.length_m / 2
             seen = stretch.seen and not self.band_fault
-            density = sum((shares @ stretch.counts).tolist()) / stretch.length_m if seen else math.nan
+            density = (
+                sum((shares @ stretch.counts).tolist()) / stretch.length_m if seen else math.nan
+            )
             ids = [branch.id for branch in stretch.branches]
             self._stretches[load.row, stretch.index] = _Mapped(
                 start, start + stretch.length_m, density, ids

@@ -3,6 +3,10 @@
 import math
 
 
+def stamped(age_s: float) -> str:
+    return f"stamped {abs(age_s):.2f} s {'after' if age_s < 0 else 'before'} the present"
+
+
 class Watchdog:
     """An input is fresh while its stamps advance, and keep near the controller's own clock."""
 
@@ -20,8 +24,10 @@ class Watchdog:
     def fault(self, now: float, timeout_s: float) -> str | None:
         if self._heard_at == -math.inf:
             return f"no {self._topic} yet"
+        if self._stamp == 0 and now - self._heard_at > timeout_s:
+            return f"{self._topic} is stale: its stamps are zero"
         if now - self._heard_at > timeout_s:
             return f"{self._topic} is stale"
         if abs(self._age_s) > timeout_s:
-            return f"{self._topic} is stale: stamped {self._age_s:.2f} s before the present"
+            return f"{self._topic} is stale: {stamped(self._age_s)}"
         return None

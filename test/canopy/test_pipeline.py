@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from pear_blossom_perception.canopy.lens import Lens
 from pear_blossom_perception.canopy.load import FinishedMap
 from pear_blossom_perception.canopy.pipeline import Pipeline
 from pear_blossom_perception.canopy.settings import DetectorSettings
@@ -91,6 +92,7 @@ def test_branches_keep_their_ids_and_have_one_record_each(pipeline, row_camera, 
         (lambda frame: frame // 8, "too dark"),
         (lambda frame: 190 + frame // 4, "glare"),
         (lambda frame: 80 + frame // 40, "covered"),
+        (lambda frame: frame[..., [1, 1, 1]].copy(), "grey"),
     ],
 )
 def test_bad_pictures_leave_the_row_unseen_until_they_end(
@@ -130,3 +132,73 @@ def test_without_odometry_there_are_branches_but_no_map(pipeline, pear_frame):
     assert survey.load is survey.flower_ids is None
     assert survey.branches.counts[:-1].sum() > 0
     assert np.isnan(survey.identified.lengths_m).all()
+
+
+def turned_drive(frames, lens, turned_deg, **settings):
+    """The picture needs `turned_deg` clockwise to stand upright."""
+    pipeline, found = Pipeline(DetectorSettings(**settings)), FinishedMap()
+    if turned_deg % 180:
+        lens = Lens(lens.height, lens.width, lens.fy, lens.fx, lens.cy, lens.cx)
+    for fix, frame in frames:
+        survey = pipeline.update(np.rot90(frame, turned_deg // 90).copy(), fix, lens)
+        found.add(survey.load)
+    return survey, found
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_rolled_camera_maps_the_same_row_with_boxes_in_its_own_pixels(
+    row_camera, frames, degrees
+):
+    lens = row_camera.rig.lens
+    level, expected = turned_drive(frames[:8], lens, 0)
+    rolled, found = turned_drive(frames[:8], lens, degrees, camera_roll_deg=degrees)
+    assert not rolled.warnings
+    np.testing.assert_allclose(*([s.counts for s in each.seen] for each in (found, expected)))
+    assert expected.flowers() > 300
+
+    def drawn(survey, shape):
+        picture = np.zeros(shape, np.uint8)
+        for left, top, right, bottom in survey.sighting.flowers.boxes.round().astype(int):
+            picture[top:bottom, left:right] = 1
+        return cv2.polylines(picture, [line.astype(int) for line in survey.branches.lines], 0, 1, 9)
+
+    right = np.rot90(drawn(level, (lens.height, lens.width)), degrees // 90)
+    assert (drawn(rolled, right.shape) != right).sum() < 0.1 * right.sum()
+
+
+@pytest.mark.parametrize("step_m", [0.03, 0.2])
+@pytest.mark.parametrize(
+    ("degrees", "motion"), [(90, "up or down"), (180, "the wrong way"), (270, "up or down")]
+)
+def test_a_rolled_camera_that_nobody_declared_is_named(row_camera, degrees, motion, step_m):
+    moments = drive(np.r_[3:4.1:step_m], 10)
+    frames = [(moment.fix, row_camera.frame(moment.position_m)) for moment in moments]
+    survey, _ = turned_drive(frames, row_camera.rig.lens, degrees)
+    assert f"moves {motion} for camera_side left and camera_roll_deg 0" in survey.warnings[0]
+    assert not any(stretch.seen for stretch in survey.load.stretches)
+
+
+def test_a_change_of_resolution_keeps_the_counts(pipeline, row_camera, frames):
+    _, expected = turned_drive(frames, row_camera.rig.lens, 0)
+    found, larger = FinishedMap(), Lens.from_field_of_view(1920, 1620, 67.0)
+    for number, (fix, frame) in enumerate(frames):
+        lens = row_camera.rig.lens if number < 10 else larger
+        survey = pipeline.update(cv2.resize(frame, (lens.width, lens.height)), fix, lens)
+        found.add(survey.load)
+    assert not survey.warnings
+    assert 1800 < survey.sighting.flowers.boxes[:, 2].max() <= 1920
+    seen = [s for s in found.seen if expected.stretches[1, s.index].seen]
+    true = sum(expected.stretches[1, s.index].counts.sum() for s in seen)
+    assert 0.85 * true < sum(s.counts.sum() for s in seen) < 1.05 * true
+
+
+@pytest.mark.parametrize("kind", ["noise", "coarse noise", "white"])
+def test_frames_of_nothing_leave_nothing_piling_up(pipeline, kind):
+    rng, tracks = np.random.default_rng(0), []
+    for moment in drive(np.r_[0:1:0.025], 30):
+        side = 480 if kind == "noise" else 60
+        frame = rng.integers(255 * (kind == "white"), 256, (side, side, 3), np.uint8)
+        survey = pipeline.update(cv2.resize(frame, (480, 480)), moment.fix)
+        tracks.append(len(pipeline._map._tracker.tracks))
+    assert max(tracks) < 2000
+    assert sum(s.counts.sum() for s in survey.load.stretches if s.seen) < 30

@@ -34,7 +34,7 @@ class Robot:
     def __init__(self, logs):
         self.namespace = f"/test_{next(NUMBERS)}"
         self.node = rclpy.create_node("probe", namespace=self.namespace)
-        self.processes, self._logs = {}, logs
+        self.processes, self._clients, self._logs = {}, {}, logs
         self._diagnostics = self.listen(DiagnosticArray, "/diagnostics")
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
@@ -70,7 +70,8 @@ class Robot:
         return Header(stamp=self.node.get_clock().now().to_msg(), frame_id=frame_id)
 
     def call(self, kind, service, **request):
-        client = self.node.create_client(kind, service)
+        if (client := self._clients.get(service)) is None:
+            client = self._clients[service] = self.node.create_client(kind, service)
         assert client.wait_for_service(30)
         answer = client.call_async(kind.Request(**request))
         self.until(answer.done)
