@@ -24,4 +24,13 @@ install(
 install(PROGRAMS scripts/pear-blossom DESTINATION bin)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
 
+if(BUILD_TESTING)
+  # It runs what was installed, in a ROS domain of its own. `make test` has the other tests.
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(installed test/installed/test_installed.py TIMEOUT 600
+                        WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
+                        ENV "PYTEST_ADDOPTS=--noconftest --import-mode=importlib"
+                            PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+endif()
+
 ament_package()

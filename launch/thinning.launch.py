@@ -53,7 +53,7 @@ def generate_launch_description() -> LaunchDescription:
             ros_arguments=["--params-file", LaunchConfiguration("config")],
             remappings=remappings,
             output="screen",
-            # The drive comes back with a zero, which ros2_control needs, and the controller disarmed.
+            # The drive comes back with a zero, which ros2_control needs; the controller, disarmed.
             respawn=True,
             respawn_delay=0.5,
             on_exit=lambda event, _: [Shutdown()] if event.returncode == os.EX_CONFIG else [],

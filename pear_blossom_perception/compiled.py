@@ -11,14 +11,14 @@ from numba.core import event
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def compiled(signature: object) -> Callable[[_Function], _Function]:
+def compiled(signature: Any) -> Callable[[_Function], _Function]:
     """Compiles on import, so that no frame waits for it, and keeps the result for later runs.
 
     Numba notices a change only in the function's own file, so it must not call into another.
     """
 
     def compile_(function: _Function) -> _Function:
-        options = {"nogil": True, "boundscheck": True, "error_model": "numpy"}
+        options: Any = {"nogil": True, "boundscheck": True, "error_model": "numpy"}
         with event.install_listener("numba:compile", _Notice()):
             try:
                 return numba.njit(signature, cache=True, **options)(function)

@@ -57,7 +57,7 @@ def refuse_missed_section(
 
 
 def parameters_for(
-    path: Path, node: str, namespace: str | None, known: Collection[str]
+    path: Path, node: str, namespace: str | None, known: Collection[str] = ()
 ) -> dict[str, Any]:
     """What ROS would give the node. A file for one namespace needs none named."""
     tree = load_tree(path)

@@ -19,6 +19,7 @@ SOURCED_ROS = os.environ.get("ROS_DISTRO") if os.environ.get("AMENT_PREFIX_PATH"
 SPACE = ROOT / ".build" / (SOURCED_ROS or "wheels")
 VENV = SPACE / "venv"
 PYTHON = VENV / "bin/python3"
+BOARDS_OWN = {"torch": "torch", "opencv-python-headless": "cv2"}
 
 
 def run(*command: object) -> str:
@@ -32,7 +33,7 @@ def run(*command: object) -> str:
     return done.stdout.strip()
 
 
-def step(name: str, inputs: object, action: Callable[[], None]) -> None:
+def step(name: str, inputs: object, action: Callable[[], object]) -> None:
     """Does the action, unless it has succeeded before on the same inputs."""
     stamp = SPACE / "stamps" / name.replace(" ", "-")
     digest = hashlib.sha256(repr(inputs).encode()).hexdigest()
@@ -66,10 +67,12 @@ def has_module(name: str) -> bool:
 
 def install(group: str) -> None:
     pins = SPACE / "pins.txt"
-    # A board's own torch is built for its GPU, and a pinned one must not replace it.
-    own_torch = SOURCED_ROS and has_module("torch")
-    pins.write_text(re.sub(r"(?m)^torch==.*", "" if own_torch else r"\g<0>", PINS.read_text()))
-    wanted = ROOT / f"requirements/{group}.txt"
+    wanted = SPACE / "wanted.txt"
+    # A board's own torch and OpenCV are built for its hardware, and must not be replaced or hidden.
+    own = [name for name, module in BOARDS_OWN.items() if SOURCED_ROS and has_module(module)]
+    for copy, original in ((pins, PINS), (wanted, ROOT / f"requirements/{group}.txt")):
+        lines = original.read_text().splitlines(keepends=True)
+        copy.write_text("".join(line for line in lines if re.split("[=>]", line)[0] not in own))
     constraints = ["-c", pins] + ["-r", ROOT / "requirements/ros.txt"] * (not SOURCED_ROS)
     run(PYTHON, "-m", "pip", "install", "-r", wanted, *constraints)
 
@@ -124,6 +127,13 @@ def main() -> None:
         compiled += [PINS, *files("tools/vision_msgs/**/*")]
         linked = files("config/*", "launch/*", "scripts/*")
         step("the ROS package", ([path.read_bytes() for path in compiled], linked), build)
+        sources = [
+            path.stat().st_mtime
+            for path in files("pear_blossom_perception/*/*.py")
+            if "@compiled" in path.read_text()
+        ]
+        warm = partial(run, PYTHON, "-c", "import pear_blossom_perception.canopy.pipeline")
+        step("compiled loops", (sources, PINS.read_bytes()), warm)
     print(SPACE)
 
 

@@ -5,6 +5,7 @@ cv_bridge is not used, as ROS 2's build of it cannot be imported beside NumPy 2.
 
 from typing import Any
 
+import cv2
 import numpy as np
 from rosbags.image.image import ENCODINGMAP, convert_color
 
@@ -39,7 +40,8 @@ def image_to_bgr(message: Any) -> Array:
     strides = (step, pixel, dtype.itemsize)
     pixels: Array = np.ndarray((rows, width, channels), dtype, message.data, strides=strides)
     if dtype.itemsize == 2:
-        pixels, encoding = ((pixels + np.uint32(128)) // 257).astype(np.uint8), encoding[:-2] + "8"
+        pixels = cv2.convertScaleAbs(pixels.astype(np.uint16), alpha=1 / 257)
+        encoding = encoding[:-2] + "8"
     return convert_color(pixels, encoding, "bgr8")
 
 

@@ -28,7 +28,7 @@ def pose_of(message: Any) -> Pose:
 
 
 def lens_of(message: Any, rectified: bool = False) -> Lens | None:
-    """None for an uncalibrated camera, which sends zeros or ones. Binning and a region are applied."""
+    """None for an uncalibrated camera, which sends zeros or ones. Binning and a region apply."""
     # ROS 1 has these three names in capitals.
     k, p, d = (getattr(message, name if hasattr(message, name) else name.upper()) for name in "kpd")
     matrix = np.reshape(p if rectified and p[0] > 0 else k, (3, -1))

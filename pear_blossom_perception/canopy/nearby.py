@@ -15,7 +15,7 @@ class Nearby:
         self._points = np.asarray(points, float).take(self._order, 0)
 
     def nearest(self, places: Array, reach: float) -> tuple[Array, Array]:
-        """For each place, the gap to the nearest point within `reach` and its index; else inf, -1."""
+        """For each place, the nearest point within `reach`: its gap and index, or inf and -1."""
         return _search(self._points, self._order, np.asarray(places, float), reach)[:2]
 
     def count(self, places: Array, reach: float) -> Array:

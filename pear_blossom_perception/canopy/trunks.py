@@ -59,7 +59,7 @@ def _climbed(gains: Array) -> tuple[Array, Array]:
 def _descended(
     totals: Array, leans: Array, taken: Array, row: int, column: int
 ) -> tuple[Array, float]:
-    """The path under a top as (column, row), up from where it ends or meets a trunk, and its sum."""
+    """The path up to a top, from its foot or from a trunk, as (column, row); and its sum."""
     path, own = np.empty((row + 1, 2), np.int32), totals[row, column]
     while row >= 0 and totals[row, column] > 0 and not taken[row, column]:
         path[row, 0], path[row, 1] = column, row

@@ -29,7 +29,7 @@ def soft_nms(
 
 
 def groups(boxes: Array, scores: Array) -> Array:
-    """For each box, the box that plain NMS keeps in its place: itself, or the closest better one."""
+    """For each box, what plain NMS keeps in its place: itself, or the closest better box."""
     return _suppress(boxes, scores.astype(np.float64), None, 1e-9)[1]
 
 

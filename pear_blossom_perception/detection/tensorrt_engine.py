@@ -5,7 +5,7 @@ from tqdm import tqdm
 
 from ..errors import InputError
 
-Sides = tuple[int, int]
+Sides = tuple[int, ...]
 VERSION: str = trt.__version__
 _WORKSPACE_BYTES = 1 << 30  # a Jetson's GPU shares its memory with all else
 

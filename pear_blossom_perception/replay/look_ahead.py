@@ -31,7 +31,7 @@ def cores_to_use() -> int:
 
 
 def looking_ahead(events: Iterable[Event], pipeline: Pipeline, every: int) -> Iterator[Ready]:
-    """The events in their order. Each `every`th frame is looked at, through the lens of its time."""
+    """The events in order. Each `every`th frame is looked at, through the lens of its time."""
 
     def look(frame: Frame, lens: Lens | None) -> Look:
         return pipeline.look(frame.pixels(), lens)

@@ -30,11 +30,12 @@ def encoded(picture, encoding, padding=0, big_endian=False):
     height, width = picture.shape[:2]
     planes = dict(zip("bgr", picture.transpose(2, 0, 1), strict=True))
     planes["a"] = np.full((height, width), 255, np.uint8)
-    luma, u, v = np.split(
-        cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).ravel(),
-        [height * width, height * width * 5 // 4],
-    )
-    luma, chroma = luma.reshape(height, width), np.stack([u, v], 1).reshape(-1, width)
+    if "y" in encoding[:2] or encoding == "nv12":
+        luma, u, v = np.split(
+            cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).ravel(),
+            [height * width, height * width * 5 // 4],
+        )
+        luma, chroma = luma.reshape(height, width), np.stack([u, v], 1).reshape(-1, width)
     name = encoding.rstrip("168")
     if encoding == "nv12":
         pixels = np.vstack([luma, chroma])
@@ -116,3 +117,30 @@ def test_a_grey_jpeg_stream_is_refused_whatever_its_format_says(picture):
     message = SimpleNamespace(format="jpeg", data=cv2.imencode(".jpg", picture[..., 1])[1])
     with pytest.raises(InputError, match="grey"):
         compressed_to_bgr(message)
+
+
+@pytest.mark.parametrize(
+    "encoding", ["rgb8", "bgra8", "rgb16", "uyvy", "yuyv", "nv12", *(f"{n}8" for n in BAYER)]
+)
+def test_each_encoding_gives_the_counts_of_bgr8(detector, orchard_photo, encoding):
+    frame = orchard_photo[500:1500, 700:1900]
+    found, expected = (
+        len(detector.detect(image_to_bgr(encoded(frame, name, 6, True))).flowers)
+        for name in (encoding, "bgr8")
+    )
+    # A mosaic has a third of the samples, so its picture is softer.
+    assert found == pytest.approx(expected, rel=0.1 if "bayer" in encoding else 0.05)
+    assert expected > 80
+
+
+@pytest.mark.parametrize("encoding", ["rgb16", "bgra16", "bayer_rggb16"])
+def test_full_white_in_16_bits_stays_white(picture, encoding):
+    message = encoded(picture, encoding)
+    message.data = b"\xff" * len(message.data)
+    assert (image_to_bgr(message) == 255).all()
+
+
+@pytest.mark.parametrize("encoding", ["bgr8", "bayer_rggb8", "bayer_gbrg16"])
+def test_odd_sizes_are_read(picture, encoding):
+    odd = picture[:95, :127]
+    assert np.abs(image_to_bgr(encoded(odd, encoding)).astype(int) - odd).mean() < 1.5

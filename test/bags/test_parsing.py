@@ -40,3 +40,8 @@ def test_pixels_go_back_to_the_rays_that_made_them(model, coefficients):
 def test_a_rectified_picture_is_not_corrected_again():
     lens = lens_of(info("plumb_bob", [-0.2, 0.05, 0.0, 0.0, 0.0]), rectified=True)
     np.testing.assert_allclose(lens.rays(800 * RAYS + [640, 540]), RAYS)
+
+
+@pytest.mark.parametrize("matrix", [np.zeros(9), np.eye(3).ravel(), np.full(9, np.nan)])
+def test_an_uncalibrated_camera_has_no_lens(matrix):
+    assert lens_of(CameraInfo(width=1280, height=1080, k=matrix)) is None

@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import signal
 import subprocess
@@ -219,3 +220,28 @@ def test_a_parameter_file_that_would_be_passed_over_is_refused(cli, tmp_path, te
     assert (
         cause in cli("replay", "bag", "--out", tmp_path / "out", "--config", tmp_path / "a.yaml")[2]
     )
+
+
+@pytest.mark.parametrize(("name", "cell"), [("=1+1", "'=1+1"), ("<b>梨 4", "<b>梨 4")])
+def test_a_rows_name_stays_text(replay, simulated_bag, tmp_path, name, cell):
+    replay(simulated_bag, "--row-name", name)
+    for kind in ("stretches", "branches"):
+        assert {record["row_name"] for record in table(tmp_path / f"out/{kind}.csv")} == {cell}
+    report = (tmp_path / "out/report.html").read_text()
+    assert f"Row {html.escape(name)}" in report
+    assert "<b>" not in report
+
+
+def test_a_bag_that_loops_maps_each_lap_as_a_row_of_its_own(replay, simulated_bag, tmp_path):
+    bag = Bag(simulated_bag)
+    with BagWriter(tmp_path / "looped") as writer:
+        for lap_s in (0, 4.4):
+            for record in bag.records(bag.topics):
+                writer.add(record.topic, record.logged_s + lap_s, bag.message_of(record))
+    assert replay(tmp_path / "looped", *DEMO)["faults"] == 1
+    stretches = table(tmp_path / "out/stretches.csv")
+    first, second = (
+        np.array([float(s["rpm"] or 0) for s in stretches if s["row"] == row]) for row in "12"
+    )
+    assert first.any()
+    np.testing.assert_allclose(second, first, atol=10)

@@ -60,3 +60,23 @@ def test_a_folder_gives_its_photos_once_and_no_stray_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert find_photos([tmp_path, tmp_path / photos[0]]) == [tmp_path / name for name in photos]
+
+
+@pytest.mark.parametrize("upright", [True, False])
+def test_a_jpeg_that_is_scrambled_inside_is_refused_and_one_with_padding_is_not(
+    pear_frame, upright
+):
+    whole = cv2.imencode(".jpg", pear_frame)[1].tobytes()
+    noise = np.random.default_rng(0).integers(0, 255, 3000, np.uint8).tobytes()
+    for middle in (b"", noise):
+        with pytest.raises(InputError, match="damaged"):
+            decode_photo(whole[:9000] + middle + whole[12_000:], upright)
+    clean = cv2.imdecode(np.frombuffer(whole, np.uint8), cv2.IMREAD_COLOR)
+    for padding in (b"", b"\x55" * 9, bytes(500)):
+        pixels = decode_photo(whole[:-2] + padding + whole[-2:] + padding, upright)
+        assert np.abs(pixels.astype(int) - clean).max() <= 1
+
+
+def test_heic_is_named():
+    with pytest.raises(InputError, match="HEIC"):
+        decode_photo(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic" + bytes(100))

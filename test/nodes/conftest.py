@@ -118,6 +118,13 @@ def robot(ros, tmp_path):
     robot.close()
 
 
+@pytest.fixture
+def other_side(ros, tmp_path_factory):
+    robot = Robot(tmp_path_factory.mktemp("other_side"))
+    yield robot
+    robot.close()
+
+
 class Vehicle:
     """Runs the three nodes on a row that is the photo's trees, again and again.
 

@@ -24,11 +24,21 @@ def test_a_bad_parameter_ends_the_node_with_one_line(robot, node, arguments, cau
     assert cause in line
 
 
-@pytest.mark.parametrize("title", ["/**/spindle_driev", "spindle_drive", "/other/spindle_drive"])
+@pytest.mark.parametrize(
+    "title", ["/**/spindle_driev", "spindle_drive", "/other/spindle_drive", "/**/motor"]
+)
 def test_a_section_that_misses_its_node_is_refused(robot, tmp_path, title):
     (file := tmp_path / "robot.yaml").write_text(f"{title}:\n  ros__parameters:\n    max_rpm: 200")
     assert robot.start("spindle_drive", "--params-file", file).wait(30) != 0
     assert f"'{title}' does not match {robot.namespace}/spindle_drive" in robot.log("spindle_drive")
+
+
+def test_another_nodes_section_is_left_alone(robot, tmp_path):
+    (file := tmp_path / "robot.yaml").write_text(
+        "/**/mower:\n  ros__parameters: {max_rpm: 3000, blade: 2, height: 0.1}"
+    )
+    robot.start("spindle_drive", "--params-file", file)
+    assert "no spindle_command" in robot.until(lambda: robot.diagnosis("spindle_drive"))
 
 
 def test_a_missing_parameter_file_ends_the_node_without_a_traceback(robot):
