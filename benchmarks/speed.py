@@ -1,91 +1,80 @@
-"""Times the library, the command line and the simulator. usage: speed.py PHOTO [PEER.xml]"""
+"""Times Soft-NMS, each frame size and model, and the slower commands. usage: speed.py DATA"""
 
-import subprocess
 import sys
-import time
+import tempfile
+import timeit
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
+from footage import DISTANCE_M, command_s, moments, pan
 
-from pear_blossom_perception.canopy.branches import find_branches
-from pear_blossom_perception.detection.detector import Detector, resized
+from pear_blossom_perception.canopy.pipeline import Pipeline
+from pear_blossom_perception.canopy.settings import DetectorSettings
 from pear_blossom_perception.detection.model_file import load_model
-from pear_blossom_perception.detection.openvino_runtime import openvino
 from pear_blossom_perception.detection.photos import read_photo
-from pear_blossom_perception.detection.runtimes import open_runtime
+from pear_blossom_perception.detection.soft_nms import soft_nms
+from pear_blossom_perception.memory import reuse_freed_frames
+from pear_blossom_perception.replay.stages import DECODING, NETWORK, Stages
 from pear_blossom_perception.simulation.camera import RowCamera
+from pear_blossom_perception.simulation.pan import Pan
 from pear_blossom_perception.simulation.settings import RowSettings
+from pear_blossom_perception.thinning.settings import ControllerSettings
+
+sys.path.append(str(Path(__file__).parents[1] / "test/detection"))
+
+from test_soft_nms import textbook
 
 
-def medians_ms(*jobs, rounds=10, repeats=10):
-    """The jobs take turns, so that a slow spell of the machine falls on all alike."""
-    times = [[] for _ in jobs]
-    for _ in range(rounds):
-        for job, own in zip(jobs, times, strict=True):
-            for _ in range(repeats):
-                start = time.perf_counter()
-                job()
-                own.append(1000 * (time.perf_counter() - start))
-    return [float(np.median(own)) for own in times]
-
-
-def frame_from(photo, width, height):
-    """The photo's middle, mirrored outwards where the frame is larger."""
-    centre = np.array(photo.shape[1::-1]) // 2 - [width // 2, height // 2]
-    shift = np.column_stack([np.eye(2), -centre])
-    return cv2.warpAffine(photo, shift, (width, height), borderMode=cv2.BORDER_REFLECT)
-
-
-def against_the_peer(detector, frame, path):
-    peer = openvino.Core().compile_model(path, "CPU").create_infer_request()
-    blob = cv2.dnn.blobFromImage(frame, 1 / 255, (800, 704))
-    picture = resized(frame, detector.scale)
-    ours, theirs = medians_ms(
-        partial(detector.network, picture), partial(peer.infer, blob, share_inputs=True), rounds=30
+def suppression(count):
+    """Six candidates for each flower, and clusters of six flowers, on a picture that grows."""
+    rng = np.random.default_rng(0)
+    clusters = rng.uniform(0, 20 * count**0.5, (count // 36, 2))
+    flowers = rng.choice(clusters, count // 6) + rng.normal(0, 20, (count // 6, 2))
+    centres = rng.choice(flowers, count) + rng.normal(0, 1.5, (count, 2))
+    halves = rng.lognormal(2.6, 0.1, (count, 2))
+    given = np.hstack([centres - halves, centres + halves]), rng.uniform(0.2, 0.8, count), 0.35, 0.2
+    assert soft_nms(*given)[0].tolist() == textbook(*given)[0]
+    ours, plain = (
+        1000 * min(timeit.repeat(partial(work, *given), number=1, repeat=repeat))
+        for work, repeat in ((soft_nms, 20), (textbook, 2))
     )
-    print(f"network at {picture.shape[1]}x{picture.shape[0]}: {ours:.2f} ms")
-    print(f"YOLO26n at 800x704: {theirs:.2f} ms; ratio {ours / theirs:.2f}")
+    print(f"Soft-NMS of {count}: {ours:.2f} ms, textbook {plain:.0f} ms; {plain / ours:.0f} times")
 
 
-def library(detector, name, frame):
-    sighting = detector.detect(frame)
-    network, boxes, branches = medians_ms(
-        partial(detector.network, resized(frame, detector.scale)),
-        partial(detector.detect, frame),
-        partial(find_branches, sighting),
-        rounds=4,
-    )
+def frames(name, camera, lens, model="yolov7e-lite"):
+    stages = Stages(Pipeline(DetectorSettings(model=model)), ControllerSettings(), lens)
+    stages.run((moment.fix, camera.frame(moment.position_m)) for moment in moments(40))
+    decoding, network = (np.median(stages.ms[stage]) for stage in (DECODING, NETWORK))
+    rest = np.median(np.sum(list(stages.ms.values()), 0)) - decoding - network
     print(
-        f"{name}, {len(sighting.flowers)} flowers: network {network:.1f} ms, "
-        f"frame to boxes {boxes:.1f} ms, branches {branches:.1f} ms"
+        f"{model}, {name}, {lens.width}x{lens.height}, {np.median(stages.flowers):.0f} flowers: "
+        f"decoding {decoding:.1f}, network {network:.1f}, the rest {rest:.1f} ms"
     )
 
 
-def simulator(speed, rate):
-    camera, places = RowCamera(RowSettings(seed=1)), np.arange(0, 8, speed / rate)
-    start = time.perf_counter()
-    for place in places:
-        camera.frame(place, speed)
-    ratio = len(places) / rate / (time.perf_counter() - start)
-    print(f"simulator at {speed} m/s and {rate} Hz: {ratio:.1f} times real time")
+def commands(data, scratch):
+    labels = data / "apple/val.json"
+    print(f"evaluate, 5 photos: {command_s('pear-blossom', 'evaluate', labels):.1f} s")
+    seconds = command_s("pear-blossom", "simulate", "--out", scratch / "bag")
+    print(f"simulate, 15.5 s of driving at 10 Hz: {seconds:.1f} s")
+    options = ["--val", labels, "--out", scratch / "run", "--minutes", "0.5"]
+    seconds = command_s("pear-blossom", "train", data / "apple/train.json", *options)
+    steps = load_model(str(scratch / "run/model.safetensors")).info.training.steps
+    print(f"train: {steps / 30:.0f} steps a second, and {seconds - 30:.0f} s before and after")
 
 
-def main(path, peer=None):
-    model, photo = load_model(), read_photo(Path(path))
-    detector = Detector.of(model, open_runtime(model, "openvino"))
-    if peer:
-        against_the_peer(detector, frame_from(photo, 1280, 1080), peer)
-    for width, height in ((640, 480), (1280, 1080), (3840, 2160)):
-        library(detector, f"{width}x{height}", frame_from(photo, width, height))
-    library(detector, "simulated 1280x1080", RowCamera(RowSettings(seed=3)).frame(5.0))
-    for arguments in (["--help"], ["detect", path]):
-        command = partial(subprocess.check_output, ["pear-blossom", *arguments])
-        print(f"pear-blossom {arguments[0]}: {medians_ms(command, rounds=5, repeats=1)[0]:.0f} ms")
-    simulator(1.0, 10)
-    simulator(2.2, 30)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+reuse_freed_frames()
+for candidates in (3_000, 10_000, 30_000):
+    suppression(candidates)
+photo = read_photo(Path(sys.argv[1], "apple/images/20190426_35_1.jpg"))
+for size in ((640, 480), (1280, 1080), (1920, 1080), (3840, 2160)):
+    frames("a photo", film := pan(photo, *size), film.lens(DISTANCE_M))
+frames("bare ground", film := pan(photo[-150:], 1280, 1080), film.lens(DISTANCE_M))
+frames("simulated", row := RowCamera(RowSettings(seed=2)), row.rig.lens)
+tree = RowCamera(RowSettings(seed=2, flowers_per_tree=700)).frame(2.0)
+frames("simulated", film := Pan(tree, 806, 3840, 2160), film.lens(DISTANCE_M))
+for other in ("yolov7e", "yolov5s-shuffle-ghost"):
+    frames("a photo", film := pan(photo, 1280, 1080), film.lens(DISTANCE_M), other)
+with tempfile.TemporaryDirectory() as folder:
+    commands(Path(sys.argv[1]), Path(folder))

@@ -22,6 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(importlib.import_module(f".{options.command}", __package__).run(options))
     except InputError as error:
         return fail(str(error))
+    except BrokenPipeError:  # as under `| head`
+        return 141
     except OSError as error:
         return fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ModuleNotFoundError as error:
