@@ -5,6 +5,7 @@
   ros__parameters:
     model: yolov7e-lite        # a shipped model, or the path of one from `pear-blossom train`
     camera_side: left          # a wrong side is reported, and nothing is thinned
+    camera_roll_deg: 0         # 90, 180 or 270: the clockwise turn that makes the picture upright
     camera_distance_m: 1.2     # from the camera to the line of trunks
     camera_height_m: 1.25
     reach_past_trunks_m: 0.7   # flowers further behind the trunks are not counted

@@ -114,7 +114,7 @@ def _node_findings(name: str, status: DiagnosticStatus | None) -> Iterator[Findi
     if "can_arm" in values:
         yield Finding(name, status.message)
         refused = values["can_arm"] != "yes"
-        remedy = "docs/thinning.md lists what arming needs" if refused else None
+        remedy = "docs/operator.md lists what arming needs" if refused else None
         yield Finding(f"{name} can be armed", values["can_arm"], remedy, refused)
         return
     sound = status.level == OK

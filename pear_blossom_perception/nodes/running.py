@@ -53,5 +53,6 @@ def run(name: str, class_name: str, frames: bool = False) -> int:
             node.destroy_node()
         rclpy.try_shutdown()
         # A terminal and `ros2 launch` each send a Ctrl-C, and the second may come as Python ends.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)
     return os.EX_OK
