@@ -8,12 +8,13 @@ file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_NAME}/*.py)
 list(FILTER modules EXCLUDE REGEX "__init__")
 set(python_package "${PYTHON_INSTALL_DIR}/${PROJECT_NAME}")
 install(FILES ${modules} DESTINATION "${python_package}")
-foreach(part bags calibration canopy cli datasets detection evaluation networks nodes replay
+foreach(part calibration canopy cli datasets detection evaluation networks nodes replay
         simulation thinning training weights)
-  install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION "${python_package}" PATTERN "*.pyc" EXCLUDE
-          PATTERN definitions EXCLUDE)
+  install(DIRECTORY ${PROJECT_NAME}/${part} DESTINATION "${python_package}" PATTERN "*.pyc" EXCLUDE)
 endforeach()
-# In the source these are links, which would dangle.
+# In the source, bags/definitions holds links, which would dangle.
+file(GLOB bags CONFIGURE_DEPENDS ${PROJECT_NAME}/bags/*.py)
+install(FILES ${bags} DESTINATION "${python_package}/bags")
 install(DIRECTORY msg/ DESTINATION "${python_package}/bags/definitions/${PROJECT_NAME}")
 install(DIRECTORY tools/vision_msgs/msg/ DESTINATION "${python_package}/bags/definitions/vision_msgs")
 

@@ -12,7 +12,7 @@ from pear_blossom_perception.canopy.lens import BLOSSOM_M
 from pear_blossom_perception.simulation.drive import drive
 from pear_blossom_perception.simulation.pan import Pan
 
-PX_PER_M = 34 / BLOSSOM_M  # of the apple photos
+PX_PER_M = 31 / BLOSSOM_M  # of the apple photos, which gives the scale that accuracy is measured at
 RATE_HZ, STEP_M, DISTANCE_M = 30, 0.05, 1.2
 
 

@@ -210,7 +210,7 @@ def _bench(add: Add) -> None:
     add(
         "--blossom-px",
         type=_number(12, 2000),
-        default=34.0,
+        default=31.0,
         metavar="N",
         help="how wide a blossom is in PHOTO (%(default)g)",
     )

@@ -2,6 +2,8 @@
 
 from argparse import Namespace
 
+import cv2
+
 from ..bags.recording import open_recording
 from ..canopy.pipeline import Pipeline
 from ..datasets.class_names import ClassNames
@@ -14,6 +16,7 @@ from .configuration import configured
 
 
 def run(options: Namespace) -> int:
+    cv2.setNumThreads(1)  # each core has frames of its own
     detector, controller = configured(options)
     topics = {role: getattr(options, role) for role in ("camera", "odom", "gps")}
     if options.speed:

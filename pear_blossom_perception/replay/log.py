@@ -67,6 +67,10 @@ class DriveLog:
     _offered: int = 0
     _sample_every: int = 1
 
+    def expect(self, frames: int) -> None:
+        """Spares drawing the samples that a longer drive would drop."""
+        self._sample_every = max(math.ceil(frames / _SAMPLES), 1)
+
     def add_load(self, load: RowLoad) -> None:
         self.found.add(load)
         self.band_edges_m[load.row] = load.band_edges_m

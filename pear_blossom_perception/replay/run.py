@@ -64,6 +64,7 @@ def replay(job: Replay, folder: Path) -> dict[str, Any]:
     unheard = {"spindle_joint": ""}
     silent = {} if "emergency_stop" in job.recording.topics else {"emergency_stop_timeout_s": 0.0}
     log = DriveLog(job.settings.model_copy(update=unheard | silent), job.row_names)
+    log.expect(math.ceil(job.recording.frames / job.every))
     robot = Robot(job.pipeline, log)
     with Writers(folder, job.bag, job.video and _rate_hz(job), job.save_every) as writers:
         tally = _play(job, robot, log, writers)
