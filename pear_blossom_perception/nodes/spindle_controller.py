@@ -12,7 +12,7 @@ from .. import msg  # type: ignore[attr-defined]
 from ..arrays import Array
 from ..bags.parsing import pose_of, row_load_of, seconds
 from ..canopy.odometer import Fix
-from ..thinning.controller import Command, Controller, State
+from ..thinning.controller import PERIOD_S, Command, Controller, State
 from ..thinning.drive import RAD_S_PER_RPM
 from ..thinning.settings import CHANGEABLE, ControllerSettings
 from .diagnostics import ERROR, OK, WARN, Health, publish_diagnostics
@@ -22,7 +22,7 @@ from .parameters import NODE_OPTIONS, declare, on_change
 from .subscriptions import MatchingSubscription, best_effort
 from .timing import age_s, steady_timer
 
-_PERIOD_S, _DRAW_EVERY_S = 0.02, 0.25
+_DRAW_EVERY_S = 0.25
 _LEVELS = {State.DISARMED: WARN, State.IDLE: OK, State.THINNING: OK, State.FAULT: ERROR}
 
 
@@ -41,7 +41,7 @@ class ControllerNode(Node):
         self.create_subscription(Bool, "emergency_stop", self._on_emergency, best_effort(20))
         MatchingSubscription(self, Bool, "emergency_stop", self._on_emergency, 20, latched=True)
         self.create_service(SetBool, "~/arm", self._on_arm)
-        steady_timer(self, _PERIOD_S, self._publish)
+        steady_timer(self, PERIOD_S, self._publish)
         self._markers, self._odom_frame = Markers(self), ""
         self._artist: NewestOnly[tuple[Fix, Array]] = NewestOnly(self._draw)
         steady_timer(self, _DRAW_EVERY_S, self._offer_drawing)

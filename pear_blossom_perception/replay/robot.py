@@ -5,7 +5,7 @@ import math
 from ..bags.recording import Button, Position, RobotsCommand
 from ..canopy.odometer import Odometer, Pose
 from ..canopy.pipeline import Look, Pipeline, Survey
-from ..thinning.controller import Command, Controller, State
+from ..thinning.controller import PERIOD_S, Command, Controller, State
 from .log import DriveLog
 
 
@@ -15,6 +15,7 @@ class Robot:
     def __init__(self, pipeline: Pipeline, log: DriveLog) -> None:
         self._pipeline, self._log = pipeline, log
         self._controller, self.odometer = Controller(log.settings), Odometer()
+        self._commanded_at = -math.inf
         self.positions: dict[int, list[tuple[float, float, float]]] = {}
 
     def on_frame(self, look: Look, stamp: float, now: float) -> Survey:
@@ -39,7 +40,12 @@ class Robot:
         elif fix and isinstance(value, Position) and math.isfinite(sum(value)):
             self.positions.setdefault(fix.row, []).append((fix.distance_m, *value))
 
+    def is_due(self, now: float) -> bool:
+        """Odometry may come far more often than the node gives commands."""
+        return now - self._commanded_at > 0.95 * PERIOD_S
+
     def command(self, now: float) -> Command:
+        self._commanded_at = now
         command = self._controller.command(now)
         if fix := self.odometer.latest:
             self._log.add_command(fix, command)

@@ -116,7 +116,7 @@ def _play(job: Replay, robot: Robot, log: DriveLog, writers: Writers) -> _Tally:
             spent("reading")
             if not isinstance(value, Looked):
                 robot.on_message(value, now)
-                if isinstance(value, Pose):
+                if isinstance(value, Pose) and robot.is_due(now):
                     writers.add_command(robot.command(now), now)
                 spent("control")
                 continue

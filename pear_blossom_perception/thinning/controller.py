@@ -14,6 +14,7 @@ from .schedule import Advice, Schedule
 from .settings import ControllerSettings
 from .watchdog import Watchdog
 
+PERIOD_S = 0.02
 _HUNG_AFTER_S = 0.5
 _MOST_FLOWERS_PER_M = 20_000
 _FARTHEST_STRETCH_M = 25.0
