@@ -82,7 +82,7 @@ class Feed(Dataset[Batch]):
     def _simulated(self, real: Pool, minutes: float) -> list[tuple[Pool, float]]:
         # A longer or faster run needs more pictures, or it learns them by heart.
         cores = max(1, self._pace.workers)
-        rows = min(math.ceil(minutes / 3 * cores**2), 40 * cores, 120)
+        rows = min(math.ceil(minutes / 3 * cores), 40 * cores, 120)
 
         def drawn(kind: int, draw: _Draw) -> Iterator[Picture]:
             lots = self._loaded(_Drawings(draw, [self._seed[0], 1, kind]), range(rows), pin=False)

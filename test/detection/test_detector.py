@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -7,7 +8,7 @@ from pear_blossom_perception.canopy.lens import BLOSSOM_M
 from pear_blossom_perception.datasets.reading import read_labels
 from pear_blossom_perception.detection import maps
 from pear_blossom_perception.detection.boxes import BUD
-from pear_blossom_perception.detection.detector import Detector
+from pear_blossom_perception.detection.detector import Detector, resized
 from pear_blossom_perception.detection.runtimes import open_runtime
 from pear_blossom_perception.errors import InputError
 from pear_blossom_perception.evaluation.metrics import Matching
@@ -82,3 +83,17 @@ def test_a_picture_past_the_limit_is_refused(detector):
     huge = np.broadcast_to(np.uint8(0), (30_000, 30_000, 3))
     with pytest.raises(InputError, match=r"30000x30000 .* megapixels"):
         detector.detect(huge)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_resized_frame_is_opencvs_with_padding(orchard_photo, seed):
+    rng = np.random.default_rng(seed)
+    frame = orchard_photo[600 : 600 + rng.integers(100, 500), 900 : 900 + rng.integers(100, 500)]
+    scale = rng.choice([0.25, 0.5, 1.5, rng.uniform(0.1, 2)])
+    method = cv2.INTER_LINEAR if scale >= 0.5 else cv2.INTER_AREA
+    expected, picture = cv2.resize(frame, None, None, scale, scale, method), resized(frame, scale)
+    rows, columns = np.array(expected.shape[:2]) - 1  # the last may be rounded either way
+    assert np.abs(picture[:rows, :columns].astype(int) - expected[:-1, :-1]).mean() < 2
+    assert (picture[rows + 2 :] == maps.PADDING).all()
+    assert (picture[:, columns + 2 :] == maps.PADDING).all()
+    assert not (np.array(picture.shape[:2]) % maps.ALIGNMENT).any()
