@@ -44,10 +44,8 @@ def resized(frame: Array, scale: float, max_pixels: int = MAX_WORKING_PIXELS) ->
             f"a {width}x{height} picture at scale {scale:.3g} is outside the limits of "
             f"1 pixel a side and {max_pixels // 10**6} megapixels"
         )
-    # Linear is three times as fast, and skips no pixel down to half size. Halving is quick too.
+    # Linear is three times as fast, and skips no pixel down to half size.
     method = cv2.INTER_LINEAR if scale >= 0.5 else cv2.INTER_AREA
-    if scale < 0.5:
-        frame, scale = cv2.resize(frame, None, None, 0.5, 0.5, cv2.INTER_AREA), 2 * scale
     rows, columns = (round(side * scale) for side in frame.shape[:2])
     picture = np.empty((*(n + -n % maps.ALIGNMENT for n in (rows, columns)), 3), np.uint8)
     picture[rows:] = picture[:, columns:] = maps.PADDING[0]

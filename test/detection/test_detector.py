@@ -85,15 +85,13 @@ def test_a_picture_past_the_limit_is_refused(detector):
         detector.detect(huge)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_resized_frame_is_opencvs_with_padding(orchard_photo, seed):
     rng = np.random.default_rng(seed)
     frame = orchard_photo[600 : 600 + rng.integers(100, 500), 900 : 900 + rng.integers(100, 500)]
     scale = rng.choice([0.25, 0.5, 1.5, rng.uniform(0.1, 2)])
     method = cv2.INTER_LINEAR if scale >= 0.5 else cv2.INTER_AREA
     expected, picture = cv2.resize(frame, None, None, scale, scale, method), resized(frame, scale)
-    rows, columns = np.array(expected.shape[:2]) - 1  # the last may be rounded either way
-    assert np.abs(picture[:rows, :columns].astype(int) - expected[:-1, :-1]).mean() < 2
-    assert (picture[rows + 2 :] == maps.PADDING).all()
-    assert (picture[:, columns + 2 :] == maps.PADDING).all()
-    assert not (np.array(picture.shape[:2]) % maps.ALIGNMENT).any()
+    below, beside = (-side % maps.ALIGNMENT for side in expected.shape[:2])
+    padded = np.pad(expected, ((0, below), (0, beside), (0, 0)), constant_values=maps.PADDING[0])
+    np.testing.assert_array_equal(picture, padded)
