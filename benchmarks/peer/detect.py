@@ -1,4 +1,4 @@
-"""Writes the peer's boxes on whole photos at scale 0.64. usage: detect.py FOLDER OUT PHOTO..."""
+"""Writes the peer's boxes on whole photos at scale 0.7. usage: detect.py FOLDER OUT PHOTO..."""
 
 import json
 import os
@@ -12,6 +12,6 @@ from ultralytics import YOLO
 
 model, found = YOLO(Path(sys.argv[1], "run/weights/last.pt")), []
 for photo in map(cv2.imread, sys.argv[3:]):
-    size = round(0.64 * max(photo.shape) / 32) * 32
+    size = round(0.7 * max(photo.shape) / 32) * 32
     found.append(model.predict(photo, imgsz=size, conf=0.02, max_det=3000)[0].boxes.data.tolist())
 Path(sys.argv[2]).write_text(json.dumps(found))

@@ -28,6 +28,7 @@ from .subscriptions import MatchingSubscription, best_effort
 from .timing import steady_timer
 
 _SILENT_AFTER_S = 1.0
+_DEPTH = 4  # with 1, the next frame pushes out one that still waits for a part to be sent again
 
 
 class Outputs:
@@ -54,7 +55,7 @@ class CameraFeed:
         self._latest = Health(OK, "starting", {})
         self._worker: NewestOnly[Image | CompressedImage] = NewestOnly(self._work)
         self._artist = NewestOnly(outputs.drawing.draw)
-        self._raw = MatchingSubscription(node, Image, "camera/image_raw", self._on_raw, 1)
+        self._raw = MatchingSubscription(node, Image, "camera/image_raw", self._on_raw, _DEPTH)
         self._compressed: MatchingSubscription | None = None
         self._info = MatchingSubscription(
             node, CameraInfo, "camera/camera_info", self._on_info, 1, latched=True
@@ -111,7 +112,7 @@ class CameraFeed:
             ):
                 topic = f"{self._raw.topic}/compressed"
             self._compressed = MatchingSubscription(
-                self._node, CompressedImage, topic, self._on_compressed, 1
+                self._node, CompressedImage, topic, self._on_compressed, _DEPTH
             )
 
     @property
