@@ -13,7 +13,6 @@ from .engine_cache import cached
 from .model_file import Model
 from .tensorrt_engine import Engine, Sides
 from .tensorrt_graph import for_tensorrt
-from .torch_runtime import upload
 
 _DEVICE = "cuda"
 
@@ -45,9 +44,8 @@ class TensorRtRuntime:
 
 def _run(engine: Engine, picture: Array) -> torch.Tensor:
     height, width = picture.shape[:2]
-    pixels = torch.empty(picture.shape, dtype=torch.uint8, device=_DEVICE)
+    pixels = torch.from_numpy(picture).contiguous().to(_DEVICE)
     output = torch.empty(maps.CHANNELS, height // maps.STRIDE, width // maps.STRIDE, device=_DEVICE)
-    upload(picture, pixels)
     stream = torch.cuda.current_stream().cuda_stream
     engine.enqueue((height, width), pixels.data_ptr(), output.data_ptr(), stream)
     return output

@@ -10,7 +10,6 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
-import torch
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
 
@@ -85,7 +84,7 @@ class Feed(Dataset[Batch]):
         rows = min(math.ceil(minutes / 3 * cores), 40 * cores, 120)
 
         def drawn(kind: int, draw: _Draw) -> Iterator[Picture]:
-            lots = self._loaded(_Drawings(draw, [self._seed[0], 1, kind]), range(rows), pin=False)
+            lots = self._loaded(_Drawings(draw, [self._seed[0], 1, kind]), range(rows))
             return chain.from_iterable(tqdm(lots, f"drawing pear {kind}/3", rows))
 
         frames = Pool.of(drawn(1, drawn_pear.row_frames), _scale_of(drawn_pear.ROW_PX_PER_M))
@@ -104,11 +103,11 @@ class Feed(Dataset[Batch]):
 
     def batches(self, first_step: int) -> Iterator[Batch]:
         """Endless."""
-        return self._loaded(self, count(first_step), pin=torch.cuda.is_initialized())
+        return self._loaded(self, count(first_step))
 
-    def _loaded(self, source: Dataset[T], indices: Iterable[int], pin: bool) -> Iterator[T]:
+    def _loaded(self, source: Dataset[T], indices: Iterable[int]) -> Iterator[T]:
         workers = self._pace.workers
-        return iter(DataLoader(source, None, sampler=indices, num_workers=workers, pin_memory=pin))
+        return iter(DataLoader(source, None, sampler=indices, num_workers=workers))
 
 
 @dataclass(frozen=True)
