@@ -1,5 +1,9 @@
 # The simulated machine. These figures describe no real spindle: never use them on a crop.
 
+/**/detector:
+  ros__parameters:
+    runtime: openvino          # so that the demo needs no GPU software, and waits for no engine
+
 /**/spindle_controller:
   ros__parameters:
     target_flowers_per_metre: 180.0
